@@ -1,0 +1,83 @@
+//! Has a C compiler confirm every signature, version, type and constant against NVIDIA's headers.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use cuda4j_abi::*;
+
+macro_rules! list_signatures {
+    ($($since:literal fn $symbol:ident($($name:ident: $type:ty),*);)*) => {
+        const SIGNATURES: &[(u32, &str, &[&str])] = &[$(($since, stringify!($symbol), &[$(stringify!($type)),*])),*];
+    };
+}
+driver_functions!(list_signatures);
+
+fn c_type(rust: &str) -> String {
+    let rust = rust.trim();
+    if let Some(pointer) = rust.strip_prefix('*') {
+        let (mutability, target) = pointer.trim().split_once(char::is_whitespace).unwrap();
+        return format!("{} {}*", c_type(target), if mutability == "const" { "const " } else { "" });
+    }
+    match rust {
+        "c_char" => "char",
+        "c_int" => "int",
+        "c_uint" => "unsigned",
+        "c_void" => "void",
+        "u8" => "unsigned char",
+        "u16" => "unsigned short",
+        "usize" => "size_t",
+        "f32" => "float",
+        named => named,
+    }
+    .to_owned()
+}
+
+fn claims() -> Vec<String> {
+    let mut claims = Vec::new();
+    for (since, symbol, parameters) in SIGNATURES {
+        let parameters: Vec<_> = parameters.iter().map(|parameter| c_type(parameter)).collect();
+        let ours =
+            format!("CUresult (*)({})", if parameters.is_empty() { "void".into() } else { parameters.join(", ") });
+        let unversioned = symbol.split('_').next().unwrap();
+        claims.push(format!("__builtin_types_compatible_p({ours}, __typeof__(&{symbol}))"));
+        claims.push(format!("__builtin_types_compatible_p({ours}, PFN_{unversioned}_v{since})"));
+    }
+    claims.extend(STATUSES.iter().map(|(name, value)| format!("{name} == {value}")));
+    for (enumeration, constants) in ENUMERATIONS {
+        claims.push(format!("sizeof({enumeration}) == {}", size_of::<u32>()));
+        claims.extend(constants.iter().map(|(name, value)| format!("{name} == {value}")));
+    }
+    claims.extend(HANDLES.iter().map(|name| format!("sizeof({name}) == {}", size_of::<usize>())));
+    claims.push(format!("sizeof(CUdevice) == {}", size_of::<CUdevice>()));
+    claims.push(format!("sizeof(CUdeviceptr) == {}", size_of::<CUdeviceptr>()));
+    claims
+}
+
+fn include_folder(toolkit: &Path) -> Option<PathBuf> {
+    ["include", "cu13/include", "nvidia/cu13/include"]
+        .iter()
+        .map(|folder| toolkit.join(folder))
+        .find(|folder| folder.join("cuda.h").is_file())
+}
+
+#[test]
+#[ignore = "needs the CUDA 13 headers under CUDA4J_TOOLKIT; `./gradlew check` runs it"]
+fn declarations_match_the_header() {
+    let toolkit = std::env::var_os("CUDA4J_TOOLKIT").expect("CUDA4J_TOOLKIT is not set");
+    let include = include_folder(Path::new(&toolkit)).expect("CUDA4J_TOOLKIT holds no cuda.h");
+    // The internal macro makes the header declare every version of a function under its own symbol.
+    let mut program = String::from("#define __CUDA_API_VERSION_INTERNAL\n#include <cudaTypedefs.h>\n");
+    for claim in claims() {
+        program += &format!("_Static_assert({claim}, \"{claim}\");\n");
+    }
+
+    let mut compiler = Command::new("cc")
+        .args(["-fsyntax-only", "-w", "-x", "c", "-", "-I"])
+        .arg(include)
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    compiler.stdin.take().unwrap().write_all(program.as_bytes()).unwrap();
+    assert!(compiler.wait().unwrap().success(), "the compiler's messages above name what differs");
+}
