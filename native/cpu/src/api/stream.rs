@@ -1,0 +1,56 @@
+use super::*;
+use crate::callback::Callback;
+use crate::stream::{Blocking, Stream};
+use crate::work::Work;
+
+pub fn cuStreamCreateWithPriority(stream: Out<CUstream>, flags: c_uint, priority: c_int) -> Result {
+    let context = healthy_context()?;
+    check_flags(flags, CU_STREAM_NON_BLOCKING)?;
+    let blocking = if flags == CU_STREAM_NON_BLOCKING { Blocking::Never } else { Blocking::WithLegacy };
+    stream.set_with(|| Ok(CUstream(driver()?.streams.insert(Stream::new(context, blocking, priority)))))
+}
+
+/// Queued work goes on.
+pub fn cuStreamDestroy_v2(stream: CUstream) -> Result {
+    driver()?.streams.remove(stream.0)?.context.check()
+}
+
+pub fn cuStreamGetFlags(stream: CUstream, flags: Out<c_uint>) -> Result {
+    let blocking = driver()?.stream(stream)?.blocking;
+    flags.set(if blocking == Blocking::Never { CU_STREAM_NON_BLOCKING } else { CU_STREAM_DEFAULT })
+}
+
+pub fn cuStreamGetPriority(stream: CUstream, priority: Out<c_int>) -> Result {
+    priority.set(driver()?.stream(stream)?.priority)
+}
+
+pub fn cuStreamQuery(stream: CUstream) -> Result {
+    driver()?.stream(stream)?.query()
+}
+
+pub fn cuStreamSynchronize(stream: CUstream) -> Result {
+    driver()?.stream(stream)?.synchronize()
+}
+
+pub fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) -> Result {
+    let (stream, event) = (driver()?.stream(stream)?, driver()?.events.get(event.0)?);
+    check_flags(flags, 0)?;
+    if let Some(mark) = event.mark().filter(|mark| !mark.is_reached()) {
+        stream.submit_after(vec![mark], Work::Nothing);
+    }
+    Ok(())
+}
+
+pub unsafe fn cuStreamAddCallback(
+    handle: CUstream,
+    callback: CUstreamCallback,
+    user_data: *mut c_void,
+    flags: c_uint,
+) -> Result {
+    let stream = driver()?.stream(handle)?;
+    check_flags(flags, 0)?;
+    let function = callback.ok_or_else(|| Error::invalid_value("the callback is null"))?;
+    // SAFETY: the caller asks for exactly this call.
+    stream.submit(Work::Callback(unsafe { Callback::new(function, handle, user_data) }));
+    Ok(())
+}

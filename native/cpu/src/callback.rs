@@ -1,0 +1,79 @@
+//! Runs the program's stream callbacks. As with the real driver, a context has one lasting thread for them all,
+//! which a JVM can attach once.
+
+use crate::error::{Error, Result};
+use cuda4j_abi::*;
+use parking_lot::Mutex;
+use std::cell::Cell;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::{ptr, thread};
+
+thread_local! {
+    static RUNS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
+}
+
+pub type CallbackFunction = unsafe extern "C" fn(CUstream, CUresult, *mut c_void);
+
+#[derive(Clone, Copy)]
+pub struct Callback {
+    function: CallbackFunction,
+    stream: CUstream,
+    user_data: usize,
+}
+
+impl Callback {
+    /// # Safety
+    /// `function` must be safe to call with `user_data`, later and on another thread.
+    pub unsafe fn new(function: CallbackFunction, stream: CUstream, user_data: *mut c_void) -> Self {
+        Callback { function, stream, user_data: user_data.expose_provenance() }
+    }
+}
+
+struct Call {
+    callback: Callback,
+    status: CUresult,
+    /// Dropped when the callback has returned.
+    _running: Sender<()>,
+}
+
+#[derive(Default)]
+pub struct CallbackThread(Mutex<Option<Sender<Call>>>);
+
+impl CallbackThread {
+    /// Has the thread run `callback`, and waits for that.
+    pub fn call(&self, callback: Callback, status: CUresult) -> Result {
+        let (running, ended) = mpsc::channel();
+        let _ = self.sender()?.send(Call { callback, status, _running: running });
+        let _ = ended.recv();
+        Ok(())
+    }
+
+    fn sender(&self) -> Result<Sender<Call>> {
+        let mut started = self.0.lock();
+        if let Some(sender) = &*started {
+            return Ok(sender.clone());
+        }
+        let (sender, calls) = mpsc::channel();
+        thread::Builder::new().name("cuda4j-callback".into()).spawn(|| serve(calls)).map_err(|cause| {
+            Error::new(CUDA_ERROR_OPERATING_SYSTEM, format!("cannot start the thread for callbacks: {cause}"))
+        })?;
+        Ok(started.insert(sender).clone())
+    }
+}
+
+fn serve(calls: Receiver<Call>) {
+    RUNS_CALLBACKS.set(true);
+    for call in calls {
+        let Callback { function, stream, user_data } = call.callback;
+        // SAFETY: promised to `Callback::new`.
+        unsafe { function(stream, call.status, ptr::with_exposed_provenance_mut(user_data)) };
+    }
+}
+
+/// A driver call from a callback could wait for that very callback.
+pub fn refuse_inside() -> Result {
+    if RUNS_CALLBACKS.get() {
+        return Err(Error::new(CUDA_ERROR_NOT_PERMITTED, "a stream callback must not call CUDA"));
+    }
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! Everything that exists once `cuInit` has succeeded.
+
+use crate::callback;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::function::Function;
+use crate::handles::Handles;
+use crate::linker::Linker;
+use crate::module::Module;
+use crate::settings::Settings;
+use crate::stream::Stream;
+use cuda4j_abi::*;
+use cuda4j_machine::{Memory, MemoryError};
+use parking_lot::Mutex;
+use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
+
+/// Never dropped, so the process can exit with work in flight.
+static DRIVER: OnceLock<Result<Driver>> = OnceLock::new();
+
+thread_local! {
+    static CURRENT: Cell<Option<&'static Context>> = const { Cell::new(None) };
+}
+
+pub struct Driver {
+    pub settings: Settings,
+    pub memory: Arc<Memory>,
+    /// Each device's primary context.
+    pub contexts: Vec<Context>,
+    pub streams: Handles<Stream>,
+    pub events: Handles<Event>,
+    pub modules: Handles<Module>,
+    pub functions: Handles<Function>,
+    pub linkers: Handles<Mutex<Linker>>,
+}
+
+/// Sets the driver up. Only the first call tries, and later ones repeat its answer.
+pub fn initialize() -> Result {
+    callback::refuse_inside()?;
+    DRIVER.get_or_init(Driver::new).as_ref().map(drop).map_err(Error::clone)
+}
+
+/// The driver, if the calling thread may use it now.
+pub fn driver() -> Result<&'static Driver> {
+    callback::refuse_inside()?;
+    let driver = DRIVER.get().and_then(|outcome| outcome.as_ref().ok());
+    driver.ok_or_else(|| Error::new(CUDA_ERROR_NOT_INITIALIZED, "cuInit has not succeeded"))
+}
+
+/// The calling thread's context, provided that no kernel has faulted in it.
+pub fn healthy_context() -> Result<&'static Context> {
+    let context = driver()?.require_current()?;
+    context.check()?;
+    Ok(context)
+}
+
+impl Driver {
+    fn new() -> Result<Self> {
+        let settings = Settings::read()?;
+        if settings.devices == 0 {
+            return Err(Error::new(CUDA_ERROR_NO_DEVICE, "the setting cuda4j.cpu.devices is 0"));
+        }
+        Ok(Driver {
+            memory: Memory::new(settings.checks.uninitialized),
+            contexts: (0..settings.devices).map(Context::new).collect(),
+            settings,
+            streams: Handles::new("stream"),
+            events: Handles::new("event"),
+            modules: Handles::new("module"),
+            functions: Handles::new("function"),
+            linkers: Handles::new("linker"),
+        })
+    }
+
+    pub fn primary_context(&self, device: CUdevice) -> Result<&Context> {
+        usize::try_from(device).ok().and_then(|index| self.contexts.get(index)).ok_or_else(|| {
+            let count = self.contexts.len();
+            let detail = format!("there is no device {device}; the setting cuda4j.cpu.devices is {count}");
+            Error::new(CUDA_ERROR_INVALID_DEVICE, detail)
+        })
+    }
+
+    pub fn context(&self, handle: CUcontext) -> Result<&Context> {
+        let found = self.contexts.iter().find(|context| context.handle == handle);
+        found.ok_or_else(|| Error::new(CUDA_ERROR_INVALID_CONTEXT, format!("{:#x} is not a context", handle.0)))
+    }
+
+    pub fn current(&self) -> Option<&'static Context> {
+        CURRENT.get()
+    }
+
+    pub fn require_current(&self) -> Result<&'static Context> {
+        self.current().ok_or_else(|| Error::new(CUDA_ERROR_INVALID_CONTEXT, "this thread has no current context"))
+    }
+
+    pub fn set_current(&self, context: Option<&'static Context>) {
+        CURRENT.set(context);
+    }
+
+    /// The stream that `handle` names, which may be a default stream of the current context.
+    pub fn stream(&self, handle: CUstream) -> Result<Arc<Stream>> {
+        const LEGACY: usize = 1;
+        const PER_THREAD: usize = 2;
+        let stream = match handle.0 {
+            0 | LEGACY => self.require_current()?.legacy_stream(),
+            PER_THREAD => Stream::of_this_thread(self.require_current()?),
+            created => self.streams.get(created)?,
+        };
+        stream.context.check()?;
+        Ok(stream)
+    }
+
+    pub fn free_bytes(&self, context: &Context) -> u64 {
+        self.settings.memory_bytes.saturating_sub(self.memory.used(context.device))
+    }
+}
+
+impl From<MemoryError> for Error {
+    fn from(error: MemoryError) -> Self {
+        let status = match error {
+            MemoryError::OutOfMemory(_) => CUDA_ERROR_OUT_OF_MEMORY,
+            MemoryError::BadAddress(_) => CUDA_ERROR_INVALID_VALUE,
+            MemoryError::AlreadyMapped(_) => CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
+        };
+        Error::new(status, error.to_string())
+    }
+}

@@ -1,0 +1,100 @@
+//! Loaded modules, and the handles of what is in them.
+
+use crate::context::Context;
+use crate::driver::Driver;
+use crate::error::{Error, Result};
+use crate::function::Function;
+use crate::handles::new_handle;
+use crate::image;
+use crate::jit::JitOptions;
+use cuda4j_abi::*;
+use cuda4j_machine as machine;
+use parking_lot::Mutex;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::time::{Duration, Instant};
+
+/// Hashes of the images loaded so far. The real driver finds those in its cache, and reports no time and no log.
+static SEEN: Mutex<BTreeSet<u64>> = Mutex::new(BTreeSet::new());
+
+pub struct Module {
+    pub context: &'static Context,
+    pub functions: Symbols,
+    pub textures: Symbols,
+    pub surfaces: Symbols,
+    code: machine::Module,
+}
+
+/// The handles of one kind of thing in a module, by name.
+pub struct Symbols {
+    kind: &'static str,
+    handles: BTreeMap<String, usize>,
+}
+
+impl Symbols {
+    pub fn get(&self, name: &str) -> Result<usize> {
+        self.handles.get(name).copied().ok_or_else(|| not_found(self.kind, name))
+    }
+
+    pub fn handles(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.handles.values().copied()
+    }
+}
+
+impl Module {
+    pub fn load(driver: &Driver, context: &'static Context, image: &[u8], options: &mut JitOptions) -> Result<Self> {
+        let (start, capability) = (Instant::now(), driver.settings.capability);
+        let loaded = options.check_target(capability).and_then(|()| {
+            let sources = image::sources("PTX", image, capability)?;
+            let units = sources.iter().map(|source| source.parse(capability)).collect::<Result<Vec<_>>>()?;
+            Ok(machine::Module::load(&driver.memory, context.device, &units)?)
+        });
+        match &loaded {
+            Err(error) => options.report(start.elapsed(), "", Some(error)),
+            Ok(code) if is_new(image) => options.report(start.elapsed(), &describe(code), None),
+            Ok(_) => options.report(Duration::ZERO, "", None),
+        }
+        let code = loaded?;
+        let register = |kernel: machine::Kernel| {
+            (kernel.info().name.clone(), driver.functions.insert(Function::new(context, kernel)))
+        };
+        let references = |kind, names: &[String]| Symbols {
+            kind,
+            handles: names.iter().map(|name| (name.clone(), new_handle())).collect(),
+        };
+        Ok(Module {
+            context,
+            functions: Symbols { kind: "kernel", handles: code.kernels().into_iter().map(register).collect() },
+            textures: references("texture reference", code.textures()),
+            surfaces: references("surface reference", code.surfaces()),
+            code,
+        })
+    }
+
+    pub fn global(&self, name: &str) -> Result<&machine::Global> {
+        self.code.globals().iter().find(|global| global.name == name).ok_or_else(|| not_found("variable", name))
+    }
+}
+
+/// The information log: what each kernel needs.
+pub fn describe(code: &machine::Module) -> String {
+    let variables: u64 = code.globals().iter().map(|global| global.size).sum();
+    let mut log = format!("info    : {variables} bytes of variables");
+    for kernel in code.kernels() {
+        let machine::KernelInfo { name, registers, shared_bytes, local_bytes, .. } = kernel.info();
+        log += &format!(
+            "\ninfo    : Function properties for '{name}': used {registers} registers, \
+             {shared_bytes} bytes smem, {local_bytes} bytes lmem"
+        );
+    }
+    log
+}
+
+fn is_new(image: &[u8]) -> bool {
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(image);
+    SEEN.lock().insert(hash)
+}
+
+fn not_found(kind: &str, name: &str) -> Error {
+    Error::new(CUDA_ERROR_NOT_FOUND, format!("the module has no {kind} named {name}"))
+}

@@ -1,0 +1,129 @@
+//! Runs jobs in order, on a thread that exists only while there is work.
+
+use parking_lot::{Condvar, Mutex};
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+/// How long an idle thread sleeps, in case more work comes, before it ends.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// Callers wait once they are this far ahead, as they do when a GPU's launch queue is full.
+const MAX_PENDING: u64 = 4096;
+
+type Job = Box<dyn FnOnce() + Send>;
+
+#[derive(Default)]
+pub struct Queue {
+    state: Mutex<State>,
+    progressed: Condvar,
+    job_added: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    issued: u64,
+    finished: u64,
+    jobs: VecDeque<(Turn, Job)>,
+    has_thread: bool,
+}
+
+impl Queue {
+    /// Reserves the next place, which comes once everything before it and everything in `after` has finished.
+    pub fn next_turn(self: &Arc<Self>, after: Vec<Mark>) -> Turn {
+        let mut state = self.state.lock();
+        state.issued += 1;
+        Turn { mark: Mark { queue: self.clone(), ticket: state.issued }, after }
+    }
+
+    pub fn wait_for_room(&self) {
+        self.progressed.wait_while(&mut self.state.lock(), |state| state.issued - state.finished >= MAX_PENDING);
+    }
+
+    fn wait_until_finished(&self, ticket: u64) {
+        self.progressed.wait_while(&mut self.state.lock(), |state| state.finished < ticket);
+    }
+
+    fn next_job(&self) -> Option<(Turn, Job)> {
+        let mut state = self.state.lock();
+        self.job_added.wait_while_for(&mut state, |state| state.jobs.is_empty(), LINGER);
+        state.has_thread = !state.jobs.is_empty();
+        state.jobs.pop_front()
+    }
+
+    fn drain(&self) {
+        while let Some((turn, job)) = self.next_job() {
+            turn.run_here(job);
+        }
+    }
+}
+
+/// A point in a queue, which is reached when the job there has finished.
+#[derive(Clone)]
+pub struct Mark {
+    queue: Arc<Queue>,
+    ticket: u64,
+}
+
+impl Mark {
+    pub fn is_reached(&self) -> bool {
+        self.queue.state.lock().finished >= self.ticket
+    }
+
+    pub fn wait(&self) {
+        self.queue.wait_until_finished(self.ticket);
+    }
+
+    pub fn is_in(&self, queue: &Arc<Queue>) -> bool {
+        Arc::ptr_eq(&self.queue, queue)
+    }
+}
+
+/// A reserved place in a queue. Dropping it lets the queue move on, so a job that panics blocks nobody.
+pub struct Turn {
+    mark: Mark,
+    after: Vec<Mark>,
+}
+
+impl Turn {
+    pub fn mark(&self) -> Mark {
+        self.mark.clone()
+    }
+
+    /// Waits for this turn and runs `job` on the calling thread.
+    pub fn run_here<T>(self, job: impl FnOnce() -> T) -> T {
+        self.wait();
+        job()
+    }
+
+    /// Leaves `job` to the queue's thread. The turns of one queue must be left in the order they were taken.
+    pub fn run_later(self, job: impl FnOnce() + Send + 'static) {
+        let queue = self.mark.queue.clone();
+        let mut state = queue.state.lock();
+        state.jobs.push_back((self, Box::new(job)));
+        if std::mem::replace(&mut state.has_thread, true) {
+            queue.job_added.notify_one();
+            return;
+        }
+        drop(state);
+        let shared = queue.clone();
+        if thread::Builder::new().name("cuda4j-stream".into()).spawn(move || shared.drain()).is_err() {
+            // The process is out of threads: late is better than never.
+            queue.drain();
+        }
+    }
+
+    fn wait(&self) {
+        self.mark.queue.wait_until_finished(self.mark.ticket - 1);
+        self.after.iter().for_each(Mark::wait);
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.wait();
+        self.mark.queue.state.lock().finished = self.mark.ticket;
+        self.mark.queue.progressed.notify_all();
+    }
+}

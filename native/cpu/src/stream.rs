@@ -1,0 +1,113 @@
+//! Streams, and the order between them that the legacy default stream imposes.
+
+use crate::context::Context;
+use crate::error::{self, Error, Result};
+use crate::queue::{Mark, Queue, Turn};
+use crate::work::Work;
+use cuda4j_abi::*;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub const LEAST_PRIORITY: c_int = 0;
+pub const GREATEST_PRIORITY: c_int = -5;
+
+/// Which other streams a stream takes turns with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blocking {
+    /// The legacy default stream, which takes turns with every `WithLegacy` stream.
+    Legacy,
+    WithLegacy,
+    Never,
+}
+
+impl Blocking {
+    fn waits_for(self, other: Blocking) -> bool {
+        matches!((self, other), (Blocking::Legacy, Blocking::WithLegacy) | (Blocking::WithLegacy, Blocking::Legacy))
+    }
+}
+
+/// The end of each stream of a context that may still be busy.
+#[derive(Default)]
+pub struct Pending(Vec<(Blocking, Mark)>);
+
+impl Pending {
+    pub fn marks(&self, wanted: impl Fn(&(Blocking, Mark)) -> bool) -> Vec<Mark> {
+        self.0.iter().filter(|end| wanted(end)).map(|(_, mark)| mark.clone()).collect()
+    }
+}
+
+pub struct Stream {
+    pub context: &'static Context,
+    pub blocking: Blocking,
+    /// Reported, but with no effect on the order of work.
+    pub priority: c_int,
+    queue: Arc<Queue>,
+}
+
+impl Stream {
+    pub fn new(context: &'static Context, blocking: Blocking, priority: c_int) -> Self {
+        Stream { context, blocking, priority: priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY), queue: Arc::default() }
+    }
+
+    /// The calling thread's own default stream.
+    pub fn of_this_thread(context: &'static Context) -> Arc<Stream> {
+        thread_local! {
+            static BY_DEVICE: RefCell<HashMap<u32, Arc<Stream>>> = RefCell::default();
+        }
+        let new = || Arc::new(Stream::new(context, Blocking::WithLegacy, LEAST_PRIORITY));
+        BY_DEVICE.with_borrow_mut(|streams| streams.entry(context.device).or_insert_with(new).clone())
+    }
+
+    /// Queues `work`, and gives the point at which it will be done.
+    pub fn submit(&self, work: Work) -> Mark {
+        self.submit_after(Vec::new(), work)
+    }
+
+    /// Queues `work`, which also waits for the points `after` in other streams.
+    pub fn submit_after(&self, after: Vec<Mark>, work: Work) -> Mark {
+        self.queue.wait_for_room();
+        let context = self.context;
+        let mut pending = context.pending.lock();
+        let turn = self.next_turn(&mut pending, after);
+        let mark = turn.mark();
+        turn.run_later(move || {
+            if let Err(fault) = error::catch_panic(|| work.run(context)) {
+                context.fail(fault);
+            }
+        });
+        mark
+    }
+
+    /// Runs `job` on the calling thread, in this stream's order. It is for work that borrows the caller's memory.
+    pub fn run_blocking(&self, job: impl FnOnce() -> Result) -> Result {
+        let turn = self.next_turn(&mut self.context.pending.lock(), Vec::new());
+        turn.run_here(|| self.context.check().and_then(|()| job()))
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.unfinished().iter().for_each(Mark::wait);
+        self.context.check()
+    }
+
+    pub fn query(&self) -> Result {
+        let finished = self.unfinished().iter().all(Mark::is_reached);
+        self.context.check()?;
+        if finished { Ok(()) } else { Err(Error::new(CUDA_ERROR_NOT_READY, "")) }
+    }
+
+    /// The legacy stream counts as busy while any stream that it takes turns with is.
+    fn unfinished(&self) -> Vec<Mark> {
+        self.context.pending.lock().marks(|(other, mark)| {
+            mark.is_in(&self.queue) || self.blocking == Blocking::Legacy && self.blocking.waits_for(*other)
+        })
+    }
+
+    fn next_turn(&self, pending: &mut Pending, mut after: Vec<Mark>) -> Turn {
+        pending.0.retain(|(_, mark)| !mark.is_in(&self.queue) && !mark.is_reached());
+        after.extend(pending.marks(|(other, _)| self.blocking.waits_for(*other)));
+        let turn = self.queue.next_turn(after);
+        pending.0.push((self.blocking, turn.mark()));
+        turn
+    }
+}
