@@ -1,0 +1,230 @@
+//! A recursive-descent parser. This file has its cursor and the directives of a module.
+
+mod expression;
+mod function;
+mod variable;
+
+use crate::lexer::{self, Lexer, Token};
+use crate::{Error, Linkage, MAX_NESTING, Module, Space, Stated};
+use std::collections::BTreeMap;
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Parses one PTX text, which must be ASCII.
+pub fn parse(text: &[u8]) -> Result<Module> {
+    Parser::new(text)?.module()
+}
+
+/// Reads only the `.version`, so that text too new to parse can be refused as such.
+pub fn parse_version(text: &[u8]) -> Result<Stated<(u32, u32)>> {
+    Parser::new(text)?.version()
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    token: Token<'a>,
+    line: u32,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a [u8]) -> Result<Self> {
+        let mut lexer = Lexer::new(text)?;
+        let (token, line) = lexer.next()?;
+        Ok(Self { lexer, token, line, depth: 0 })
+    }
+
+    fn module(&mut self) -> Result<Module> {
+        let (version, target) = (self.version()?, self.target()?);
+        let mut module = Module {
+            version,
+            target,
+            address_size: Stated { value: 32, line: target.line },
+            variables: Vec::new(),
+            functions: Vec::new(),
+            aliases: Vec::new(),
+            files: BTreeMap::new(),
+        };
+        while self.token != Token::End {
+            self.module_directive(&mut module)?;
+        }
+        Ok(module)
+    }
+
+    fn version(&mut self) -> Result<Stated<(u32, u32)>> {
+        let line = self.line;
+        self.expect(Token::Dotted("version"))?;
+        let value = self.take("a version such as 7.0", |token| {
+            let Token::Number(text) = token else { return None };
+            let (major, minor) = text.split_once('.')?;
+            Some((major.parse().ok()?, minor.parse().ok()?))
+        })?;
+        Ok(Stated { value, line })
+    }
+
+    fn target(&mut self) -> Result<Stated<u32>> {
+        let line = self.line;
+        self.expect(Token::Dotted("target"))?;
+        let names = self.separated(Self::word)?;
+        let value = names.iter().find_map(|name| {
+            let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
+            number.trim_end_matches(['a', 'f']).parse().ok()
+        });
+        let value = value.ok_or(Error { line, reason: ".target names no architecture such as sm_75".into() })?;
+        Ok(Stated { value, line })
+    }
+
+    fn module_directive(&mut self, module: &mut Module) -> Result<()> {
+        let line = self.line;
+        if self.directive("address_size")? {
+            let value = self.take("32 or 64", |token| match token {
+                Token::Number("32") => Some(32),
+                Token::Number("64") => Some(64),
+                _ => None,
+            })?;
+            module.address_size = Stated { value, line };
+        } else if self.directive("alias")? {
+            let alias = self.word()?.into();
+            self.mark(",")?;
+            module.aliases.push(Stated { value: (alias, self.word()?.into()), line });
+            self.mark(";")?;
+        } else if self.directive("section")? {
+            // Debugging data, which holds no braces of its own.
+            while !self.eat("}")? {
+                self.take("'}'", |token| (token != Token::End).then_some(()))?;
+            }
+        } else if !self.annotation(&mut module.files)? {
+            let linkage = self.linkage()?;
+            if matches!(self.token, Token::Dotted("entry" | "func")) {
+                let function = self.function(linkage, &mut module.files)?;
+                module.functions.push(function);
+            } else if self.at_variable() {
+                module.variables.extend(self.variables(linkage)?);
+            } else {
+                return Err(self.expected("a function, a variable or a directive"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes a `.file` or a `.pragma`, which may stand inside a function or outside.
+    fn annotation(&mut self, files: &mut BTreeMap<u32, String>) -> Result<bool> {
+        if self.directive("file")? {
+            files.insert(self.count()?, lexer::unescape(self.text()?));
+            while self.eat(",")? {
+                self.integer()?;
+            }
+        } else if self.directive("pragma")? {
+            self.separated(Self::text)?;
+            self.mark(";")?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn linkage(&mut self) -> Result<Linkage> {
+        let linkage = match self.token {
+            Token::Dotted("extern") => Linkage::Extern,
+            Token::Dotted("visible") => Linkage::Visible,
+            Token::Dotted("weak" | "common") => Linkage::Weak,
+            _ => return Ok(Linkage::Internal),
+        };
+        self.advance()?;
+        Ok(linkage)
+    }
+
+    fn at_variable(&self) -> bool {
+        matches!(self.token, Token::Dotted(name) if Space::named(name).is_some() || name == "tex")
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        (self.token, self.line) = self.lexer.next()?;
+        Ok(())
+    }
+
+    fn peek(&self) -> Result<Token<'a>> {
+        Ok(self.lexer.clone().next()?.0)
+    }
+
+    fn take<T>(&mut self, wanted: &str, read: impl FnOnce(Token<'a>) -> Option<T>) -> Result<T> {
+        let value = read(self.token).ok_or_else(|| self.expected(wanted))?;
+        self.advance()?;
+        Ok(value)
+    }
+
+    fn skip(&mut self, token: Token) -> Result<bool> {
+        let found = self.token == token;
+        if found {
+            self.advance()?;
+        }
+        Ok(found)
+    }
+
+    fn expect(&mut self, token: Token) -> Result<()> {
+        if self.skip(token)? { Ok(()) } else { Err(self.expected(&token.to_string())) }
+    }
+
+    fn eat(&mut self, mark: &'static str) -> Result<bool> {
+        self.skip(Token::Mark(mark))
+    }
+
+    fn mark(&mut self, mark: &'static str) -> Result<()> {
+        self.expect(Token::Mark(mark))
+    }
+
+    fn directive(&mut self, name: &str) -> Result<bool> {
+        self.skip(Token::Dotted(name))
+    }
+
+    fn word(&mut self) -> Result<&'a str> {
+        self.take("a name", |token| if let Token::Word(word) = token { Some(word) } else { None })
+    }
+
+    fn text(&mut self) -> Result<&'a str> {
+        self.take("a string", |token| if let Token::Text(text) = token { Some(text) } else { None })
+    }
+
+    /// A plain number that fits 32 bits.
+    fn count(&mut self) -> Result<u32> {
+        self.take("a whole number below 2^32", |token| {
+            let Token::Number(text) = token else { return None };
+            lexer::number(text)?.bits(crate::Type::U64)?.try_into().ok()
+        })
+    }
+
+    /// One or more items with commas between.
+    fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(",")? {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Any number of items with commas between, and then `close`.
+    fn until<T>(&mut self, close: &'static str, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let items = if self.token == Token::Mark(close) { Vec::new() } else { self.separated(item)? };
+        self.mark(close)?;
+        Ok(items)
+    }
+
+    /// Every recursion goes through here, which bounds the parser's stack.
+    fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_NESTING {
+            return Err(self.error(format!("nested more than {MAX_NESTING} deep")));
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn expected(&self, wanted: &str) -> Error {
+        self.error(format!("expected {wanted}, but found {}", self.token))
+    }
+
+    fn error(&self, reason: impl Into<String>) -> Error {
+        Error { line: self.line, reason: reason.into() }
+    }
+}
