@@ -1,0 +1,57 @@
+//! Events.
+
+use cuda4j_abi::*;
+
+use crate::sys::answer;
+use crate::{Device, Result, Stream};
+
+/// A marker in a stream, to wait for or to time.
+pub struct Event {
+    device: &'static Device,
+    pub(crate) raw: CUevent,
+}
+
+impl Event {
+    pub fn new(device: &'static Device, flags: CUevent_flags) -> Result<Self> {
+        // SAFETY: writes one handle.
+        let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuEventCreate(raw, flags) }));
+        Ok(Self { device, raw: raw.map_err(|error| error.during(format_args!("create an event with flags {flags}")))? })
+    }
+
+    pub fn record(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the event and the stream are alive.
+        stream.device.enter(|driver| unsafe { driver.cuEventRecord(self.raw, stream.raw) }).map_err(|error| {
+            error.during(format_args!("record an event of {} in a stream of {}", self.device, stream.device))
+        })
+    }
+
+    /// Fails with `CUDA_ERROR_NOT_READY` while the work before the event is pending.
+    pub fn query(&self) -> Result<()> {
+        // SAFETY: the event is alive.
+        self.device.enter(|driver| unsafe { driver.cuEventQuery(self.raw) })
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the event is alive.
+        self.device.enter(|driver| unsafe { driver.cuEventSynchronize(self.raw) })
+    }
+
+    pub fn milliseconds_since(&self, earlier: &Event) -> Result<f32> {
+        // SAFETY: both events are alive, and one float is written.
+        let time = self
+            .device
+            .enter(|driver| answer(|time| unsafe { driver.cuEventElapsedTime(time, earlier.raw, self.raw) }));
+        time.map_err(|error| match error.status() {
+            CUDA_ERROR_INVALID_HANDLE => error.with_note("Both events must have been recorded, with timing enabled."),
+            _ => error,
+        })
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        let raw = self.raw;
+        // SAFETY: this was the only owner. The driver keeps a pending event until it completes.
+        self.device.release(move |driver| unsafe { driver.cuEventDestroy_v2(raw) });
+    }
+}

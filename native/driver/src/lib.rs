@@ -1,0 +1,33 @@
+//! The CUDA driver as safe Rust. [`sys`] holds the one table of driver functions; every other module owns one kind
+//! of resource, which keeps alive what it depends on and is released when dropped. Nothing here knows JNI.
+
+mod callback;
+mod device;
+mod error;
+mod event;
+mod function;
+mod image;
+mod jit;
+mod launch;
+mod linker;
+mod memory;
+mod module;
+mod pinned;
+pub mod settings;
+pub mod staging;
+mod stream;
+mod sys;
+mod system;
+
+pub use device::Device;
+pub use error::{Error, Result};
+pub use event::Event;
+pub use function::{Function, Parameter};
+pub use jit::{JitOptions, JitReport};
+pub use launch::LaunchShape;
+pub use linker::Linker;
+pub use memory::{DeviceMemory, FillValue};
+pub use module::Module;
+pub use pinned::PinnedMemory;
+pub use stream::Stream;
+pub use system::System;

@@ -1,0 +1,54 @@
+//! Page-locked host memory.
+
+use cuda4j_abi::*;
+
+use crate::sys::answer;
+use crate::{Device, Result};
+
+/// Host memory that every device can reach directly. Dropping it waits for queued work, which may be using it.
+pub struct PinnedMemory {
+    device: &'static Device,
+    address: usize,
+    bytes: usize,
+}
+
+impl PinnedMemory {
+    pub fn new(device: &'static Device, bytes: usize) -> Result<Self> {
+        // The driver answers a request for nothing with null, and an allocation needs an address of its own.
+        let size = bytes.max(1);
+        // SAFETY: writes one address.
+        let address = device
+            .enter(|driver| answer(|address| unsafe { driver.cuMemHostAlloc(address, size, CU_MEMHOSTALLOC_PORTABLE) }))
+            .map_err(|error| error.during(format_args!("pin {bytes} bytes of host memory")))?;
+        Ok(Self { device, address: address as usize, bytes })
+    }
+
+    pub fn as_ptr(&self) -> *mut u8 {
+        self.address as *mut u8
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+}
+
+impl Drop for PinnedMemory {
+    fn drop(&mut self) {
+        let address = self.address;
+        // SAFETY: this was the only owner.
+        self.device.release(move |driver| unsafe { driver.cuMemFreeHost(address as *mut c_void) });
+    }
+}
+
+impl Device {
+    /// Whether the driver knows `address` as page-locked host memory, whoever pinned it.
+    pub(crate) fn is_pinned(&self, address: *const u8) -> bool {
+        let kind = self.enter(|driver| {
+            // SAFETY: this attribute is one integer, and the driver only looks the address up.
+            answer(|kind: *mut CUmemorytype| unsafe {
+                driver.cuPointerGetAttribute(kind.cast(), CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address as CUdeviceptr)
+            })
+        });
+        matches!(kind, Ok(CU_MEMORYTYPE_HOST))
+    }
+}

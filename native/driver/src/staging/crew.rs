@@ -1,0 +1,180 @@
+//! Threads that share one memory copy, since one core cannot keep up with the bus.
+//!
+//! A step of a copy lasts about as long as waking a thread does, so a general thread pool, whose workers sleep between
+//! tasks, would arrive too late to help. These helpers spin from one step to the next, and sleep soon after the last.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+
+use super::store::Store;
+use crate::settings;
+
+/// Threads claim this much at a time, so one that is late or slow holds the others up by a few microseconds at most.
+const PIECE_BYTES: usize = 32 << 10;
+/// Longer than a step takes on the bus, so helpers stay awake through a copy.
+const SPIN: Duration = Duration::from_micros(250);
+/// More threads than this add no speed on the fastest bus.
+const MOST_THREADS: usize = 12;
+
+/// Copies host memory with a chosen number of threads.
+#[derive(Clone, Copy)]
+pub struct Mover {
+    threads: usize,
+    store: Store,
+}
+
+impl Mover {
+    pub(super) const ALONE: Self = Self::new(1, Store::Cached);
+
+    pub(super) const fn new(threads: usize, store: Store) -> Self {
+        Self { threads, store }
+    }
+
+    /// # Safety
+    /// As for [`std::ptr::copy_nonoverlapping`]. Other threads touch the ranges, but none after this returns.
+    pub unsafe fn copy(self, source: *const u8, target: *mut u8, bytes: usize) {
+        if self.threads == 1 {
+            // SAFETY: the caller's promise.
+            return unsafe { self.store.copy(source, target, bytes) };
+        }
+        // Threads that are copying already count against the crew, or there would be more of us than cores.
+        let callers = CREW.callers.fetch_add(1, Relaxed) + 1;
+        let job = Arc::new(Job {
+            source: source as usize,
+            target: target as usize,
+            bytes,
+            store: self.store,
+            helpers: (self.threads - 1).min((CREW.helpers.len() + 1).saturating_sub(callers)),
+            claimed: AtomicUsize::new(0),
+            copied: AtomicUsize::new(0),
+        });
+        if job.helpers > 0 {
+            *CREW.job.write() = Some(job.clone());
+            CREW.generation.fetch_add(1, Release);
+            CREW.wake(0, &job);
+        }
+        job.work();
+        let started = Instant::now();
+        while job.copied.load(Acquire) < bytes {
+            // A helper that is this late has lost its core, perhaps to us.
+            if started.elapsed() > SPIN { thread::yield_now() } else { std::hint::spin_loop() }
+        }
+        CREW.callers.fetch_sub(1, Relaxed);
+    }
+}
+
+struct Job {
+    source: usize,
+    target: usize,
+    bytes: usize,
+    store: Store,
+    helpers: usize,
+    claimed: AtomicUsize,
+    copied: AtomicUsize,
+}
+
+impl Job {
+    fn work(&self) {
+        let mut copied = 0;
+        loop {
+            let offset = self.claimed.fetch_add(PIECE_BYTES, Relaxed);
+            if offset >= self.bytes {
+                break;
+            }
+            let bytes = PIECE_BYTES.min(self.bytes - offset);
+            // SAFETY: the piece is this thread's alone, and `Mover::copy` does not return before it is counted below.
+            unsafe { self.store.copy((self.source + offset) as *const u8, (self.target + offset) as *mut u8, bytes) };
+            copied += bytes;
+        }
+        self.copied.fetch_add(copied, Release);
+    }
+}
+
+struct Crew {
+    /// Each is started when first wanted. One that cannot be started leaves its share to the others.
+    helpers: Vec<OnceLock<Option<Thread>>>,
+    callers: AtomicUsize,
+    /// The newest job, which is the one that idle helpers join.
+    job: RwLock<Option<Arc<Job>>>,
+    generation: AtomicUsize,
+}
+
+static CREW: LazyLock<Crew> = LazyLock::new(|| {
+    // This count respects a container's CPU quota.
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let threads = settings::number("staging.threads").unwrap_or(cores).min(MOST_THREADS);
+    Crew {
+        helpers: (1..threads).map(|_| OnceLock::new()).collect(),
+        callers: AtomicUsize::new(0),
+        job: RwLock::new(None),
+        generation: AtomicUsize::new(0),
+    }
+});
+
+impl Crew {
+    fn wake(&'static self, index: usize, job: &Job) {
+        if index < job.helpers {
+            let start = || thread::Builder::new().name(format!("cuda4j-copy-{index}")).spawn(move || self.help(index));
+            if let Some(helper) = self.helpers[index].get_or_init(|| start().ok().map(|handle| handle.thread().clone()))
+            {
+                helper.unpark();
+            }
+        }
+    }
+
+    fn help(&'static self, index: usize) {
+        let (mut seen, mut last_wanted) = (0, Instant::now());
+        loop {
+            let generation = self.generation.load(Acquire);
+            if generation != seen {
+                seen = generation;
+                let job = self.job.read().clone();
+                if let Some(job) = job.filter(|job| index < job.helpers) {
+                    // Helpers wake each other as a tree, which spares the caller a system call for each.
+                    (2 * index + 1..=2 * index + 2).for_each(|child| self.wake(child, &job));
+                    job.work();
+                    last_wanted = Instant::now();
+                }
+            } else if last_wanted.elapsed() < SPIN {
+                std::hint::spin_loop();
+            } else {
+                thread::park();
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn concurrent_movers_copy_exactly_their_ranges() {
+        let source: Vec<u8> =
+            (0..600_000u32).map(|index| (index.wrapping_mul(2_654_435_761) >> 24) as u8 | 1).collect();
+        let check = |mover: Mover| {
+            for bytes in [0, 1, 63, 64, 200, PIECE_BYTES, PIECE_BYTES + 1, 500_003] {
+                for offset in [0, 1, 8, 37] {
+                    let mut target = vec![0; bytes + 128];
+                    // SAFETY: both ranges are within their vectors.
+                    unsafe { mover.copy(source[3..].as_ptr(), target[offset..].as_mut_ptr(), bytes) };
+                    assert!(target[offset..][..bytes] == source[3..][..bytes]);
+                    assert!(target[..offset].iter().chain(&target[offset + bytes..]).all(|&byte| byte == 0));
+                }
+            }
+        };
+        thread::scope(|scope| {
+            for store in [Store::Cached, Store::Streaming] {
+                for threads in [1, 2, MOST_THREADS] {
+                    scope.spawn(move || check(Mover::new(threads, store)));
+                }
+            }
+        });
+        check(Mover::new(MOST_THREADS, Store::Streaming));
+    }
+}

@@ -1,0 +1,233 @@
+//! Copies between a device and host memory that is not pinned.
+//!
+//! A large copy goes in steps through a [ring](ring) of pinned memory: while one step is on the bus, the
+//! [crew](crew) fills or drains the next. Only the calling thread talks to the driver, and only on the default stream,
+//! so the copy is ordered like any other. Host memory is touched between driver calls and never during one, so whoever
+//! lends it (the JVM, for an array) never waits for the GPU.
+
+mod crew;
+mod plan;
+mod ring;
+mod store;
+
+use std::ops::Range;
+
+use cuda4j_abi::*;
+
+pub use crew::Mover;
+use plan::{Direction, Plan};
+use ring::Ring;
+pub(crate) use ring::RingPool;
+
+use crate::{Device, Error, Result, Stream};
+
+/// Host memory that can be reached a piece at a time. Pieces start on multiples of 8 bytes, and so do their buffers.
+pub trait HostMemory {
+    type Error: From<Error>;
+
+    fn bytes(&self) -> usize;
+
+    /// Fills `piece` from `offset` onwards.
+    fn read(&mut self, offset: usize, piece: &mut [u8], mover: Mover) -> Result<(), Self::Error>;
+
+    /// Stores `piece` from `offset` onwards.
+    fn write(&mut self, offset: usize, piece: &[u8], mover: Mover) -> Result<(), Self::Error>;
+}
+
+/// Host memory at a fixed address.
+pub struct NativeMemory {
+    address: *mut u8,
+    bytes: usize,
+}
+
+impl NativeMemory {
+    /// # Safety
+    /// The range stays readable for as long as the result lives, and writable too if it is downloaded into.
+    pub unsafe fn new(address: *mut u8, bytes: usize) -> Self {
+        Self { address, bytes }
+    }
+}
+
+impl HostMemory for NativeMemory {
+    type Error = Error;
+
+    fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn read(&mut self, offset: usize, piece: &mut [u8], mover: Mover) -> Result<()> {
+        assert!(offset + piece.len() <= self.bytes);
+        // SAFETY: the piece is within the range that `new` was promised.
+        unsafe { mover.copy(self.address.add(offset), piece.as_mut_ptr(), piece.len()) };
+        Ok(())
+    }
+
+    fn write(&mut self, offset: usize, piece: &[u8], mover: Mover) -> Result<()> {
+        assert!(offset + piece.len() <= self.bytes);
+        // SAFETY: the piece is within the range that `new` was promised.
+        unsafe { mover.copy(piece.as_ptr(), self.address.add(offset), piece.len()) };
+        Ok(())
+    }
+}
+
+impl Device {
+    /// Copies `source` to the device, and returns once `source` may be changed.
+    pub fn upload<H: HostMemory>(&'static self, target: CUdeviceptr, source: &mut H) -> Result<(), H::Error> {
+        let transfer = Transfer::new(self, target, source.bytes(), Direction::Upload);
+        match transfer.lease() {
+            Some(mut ring) => transfer.upload_through(&mut ring, source).inspect_err(|_| transfer.settle()),
+            None => transfer.for_each_unpinned_step(|offset, piece| {
+                source.read(offset, piece, Mover::ALONE)?;
+                // SAFETY: the piece is ours for the whole call.
+                Ok(unsafe { transfer.copy_and_wait(offset, piece.as_mut_ptr(), piece.len()) }?)
+            }),
+        }
+    }
+
+    /// Fills `target` from the device.
+    pub fn download<H: HostMemory>(&'static self, source: CUdeviceptr, target: &mut H) -> Result<(), H::Error> {
+        let transfer = Transfer::new(self, source, target.bytes(), Direction::Download);
+        match transfer.lease() {
+            Some(mut ring) => transfer.download_through(&mut ring, target).inspect_err(|_| transfer.settle()),
+            None => transfer.for_each_unpinned_step(|offset, piece| {
+                // SAFETY: the piece is ours for the whole call.
+                unsafe { transfer.copy_and_wait(offset, piece.as_mut_ptr(), piece.len()) }?;
+                target.write(offset, piece, Mover::ALONE)
+            }),
+        }
+    }
+
+    /// [`Self::upload`], except that the driver reads small or pinned memory itself.
+    pub fn upload_native(&'static self, target: CUdeviceptr, mut source: NativeMemory) -> Result<()> {
+        let transfer = Transfer::new(self, target, source.bytes, Direction::Upload);
+        transfer.in_place(&source).unwrap_or_else(|| self.upload(target, &mut source))
+    }
+
+    /// [`Self::download`], except that the driver writes small or pinned memory itself.
+    pub fn download_native(&'static self, source: CUdeviceptr, mut target: NativeMemory) -> Result<()> {
+        let transfer = Transfer::new(self, source, target.bytes, Direction::Download);
+        transfer.in_place(&target).unwrap_or_else(|| self.download(source, &mut target))
+    }
+}
+
+/// One copy, from start to end.
+struct Transfer {
+    stream: Stream,
+    address: CUdeviceptr,
+    bytes: usize,
+    direction: Direction,
+}
+
+impl Transfer {
+    fn new(device: &'static Device, address: CUdeviceptr, bytes: usize, direction: Direction) -> Self {
+        Self { stream: Stream::default_of(device), address, bytes, direction }
+    }
+
+    fn lease(&self) -> Option<ring::Lease> {
+        let device = self.stream.device;
+        device.staging.lease(device, plan::ring_size(self.bytes, self.direction)?)
+    }
+
+    fn in_place(&self, host: &NativeMemory) -> Option<Result<()>> {
+        let suits =
+            self.bytes > 0 && (self.bytes <= plan::SMALL_COPY_BYTES || self.stream.device.is_pinned(host.address));
+        // SAFETY: `NativeMemory::new` was promised the range.
+        suits.then(|| unsafe { self.copy_and_wait(0, host.address, host.bytes) })
+    }
+
+    fn steps(&self, step: usize) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let bytes = self.bytes;
+        (0..bytes).step_by(step).map(move |start| start..bytes.min(start + step))
+    }
+
+    /// The route for small copies, and for any when there is no pinned memory to spare.
+    fn for_each_unpinned_step<E>(&self, mut each: impl FnMut(usize, &mut [u8]) -> Result<(), E>) -> Result<(), E> {
+        let mut words = vec![0u64; self.bytes.min(plan::UNPINNED_STEP_BYTES).div_ceil(8)];
+        let buffer: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
+        self.steps(plan::UNPINNED_STEP_BYTES).try_for_each(|step| each(step.start, &mut buffer[..step.len()]))
+    }
+
+    fn upload_through<H: HostMemory>(&self, ring: &mut Ring, source: &mut H) -> Result<(), H::Error> {
+        let plan = Plan::new(self.bytes, self.direction, ring.bytes());
+        let count = self.steps(plan.step).len();
+        for (index, step) in self.steps(plan.step).enumerate() {
+            let (slot, done) = ring.slot(index % plan.slots, plan.step, step.len());
+            if index >= plan.slots {
+                done.synchronize().map_err(|error| self.failed(error))?;
+            }
+            source.read(step.start, slot, plan.mover)?;
+            if index + 1 == count {
+                // SAFETY: the slot is ours. The stream is in order, so this waits for the earlier steps too.
+                unsafe { self.copy_and_wait(step.start, slot.as_mut_ptr(), slot.len()) }?;
+            } else {
+                // SAFETY: the slot is left alone until its event, or the last step, has been waited for.
+                unsafe { self.queue(step.start, slot) }?;
+                if index + plan.slots < count {
+                    done.record(&self.stream).map_err(|error| self.failed(error))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn download_through<H: HostMemory>(&self, ring: &mut Ring, target: &mut H) -> Result<(), H::Error> {
+        let plan = Plan::new(self.bytes, self.direction, ring.bytes());
+        if self.bytes <= plan.step {
+            let (slot, _) = ring.slot(0, plan.step, self.bytes);
+            // SAFETY: the slot is ours.
+            unsafe { self.copy_and_wait(0, slot.as_mut_ptr(), slot.len()) }?;
+            return target.write(0, slot, plan.mover);
+        }
+        let mut unqueued = self.steps(plan.step).enumerate().peekable();
+        for (index, step) in self.steps(plan.step).enumerate() {
+            while let Some((ahead, step)) = unqueued.next_if(|(ahead, _)| *ahead < index + plan.slots) {
+                let (slot, done) = ring.slot(ahead % plan.slots, plan.step, step.len());
+                // SAFETY: the slot has been drained, and is left alone until its event has been waited for.
+                unsafe { self.queue(step.start, slot) }?;
+                done.record(&self.stream).map_err(|error| self.failed(error))?;
+            }
+            let (slot, done) = ring.slot(index % plan.slots, plan.step, step.len());
+            done.synchronize().map_err(|error| self.failed(error))?;
+            target.write(step.start, slot, plan.mover)?;
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `host` is good for `bytes` in this transfer's direction.
+    unsafe fn copy_and_wait(&self, offset: usize, host: *mut u8, bytes: usize) -> Result<()> {
+        let address = self.address.wrapping_add(offset as u64);
+        // SAFETY: the caller's promise; the driver checks the device's range.
+        let copied = self.stream.device.enter(|driver| unsafe {
+            match self.direction {
+                Direction::Upload => driver.cuMemcpyHtoD_v2(address, host.cast(), bytes),
+                Direction::Download => driver.cuMemcpyDtoH_v2(host.cast(), address, bytes),
+            }
+        });
+        copied.map_err(|error| self.failed(error))
+    }
+
+    /// # Safety
+    /// Nothing touches `slot` until the stream has passed this point.
+    unsafe fn queue(&self, offset: usize, slot: &mut [u8]) -> Result<()> {
+        let (address, host, stream) = (self.address.wrapping_add(offset as u64), slot.as_mut_ptr(), self.stream.raw);
+        // SAFETY: the caller's promise; the driver checks the device's range.
+        let queued = self.stream.device.enter(|driver| unsafe {
+            match self.direction {
+                Direction::Upload => driver.cuMemcpyHtoDAsync_v2(address, host.cast(), slot.len(), stream),
+                Direction::Download => driver.cuMemcpyDtoHAsync_v2(host.cast(), address, slot.len(), stream),
+            }
+        });
+        queued.map_err(|error| self.failed(error))
+    }
+
+    /// Lets the steps of a failed copy finish, so that the ring's next user has it to itself.
+    fn settle(&self) {
+        let _ = self.stream.synchronize();
+    }
+
+    fn failed(&self, error: Error) -> Error {
+        let preposition = if self.direction == Direction::Upload { "to" } else { "from" };
+        error.during(format_args!("copy {} bytes {preposition} {}", self.bytes, self.stream.device))
+    }
+}

@@ -1,0 +1,48 @@
+//! The tuning of staged copies: every constant, with its reason.
+
+use super::crew::Mover;
+use super::ring::RingSize;
+use super::store::Store;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// Up to this size the driver sends an upload inside its command queue, which beats any staging.
+pub(super) const SMALL_COPY_BYTES: usize = 64 * KIB;
+/// Without a ring, a step stays within a core's cache between our copy and the driver's.
+pub(super) const UNPINNED_STEP_BYTES: usize = MIB;
+/// A ring has an event for each slot, and more slots than this hide no more waiting.
+pub(super) const MOST_SLOTS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    Upload,
+    Download,
+}
+
+/// The ring that a copy would like, if any.
+pub(super) fn ring_size(bytes: usize, direction: Direction) -> Option<RingSize> {
+    match bytes {
+        0 => None,
+        ..=SMALL_COPY_BYTES if direction == Direction::Upload => None,
+        _ if bytes <= 4 * MIB => Some(RingSize::Small),
+        _ => Some(RingSize::Large),
+    }
+}
+
+/// How one copy uses its ring.
+pub(super) struct Plan {
+    pub step: usize,
+    pub slots: usize,
+    pub mover: Mover,
+}
+
+impl Plan {
+    pub fn new(bytes: usize, direction: Direction, ring_bytes: usize) -> Self {
+        let step = (bytes / 8).next_power_of_two().clamp(256 * KIB, ring_bytes / 4);
+        let threads = (bytes.min(step) / (64 * KIB)).clamp(1, 12);
+        let store =
+            if direction == Direction::Download && bytes >= 32 * MIB { Store::Streaming } else { Store::Cached };
+        Self { step, slots: (ring_bytes / step).min(MOST_SLOTS), mover: Mover::new(threads, store) }
+    }
+}

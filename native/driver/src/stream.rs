@@ -1,0 +1,75 @@
+//! Streams.
+
+use cuda4j_abi::*;
+
+use crate::callback::{self, Callback};
+use crate::sys::answer;
+use crate::{Device, Event, Result};
+
+/// A queue of work on one device. Dropping it does not wait for that work.
+pub struct Stream {
+    pub(crate) device: &'static Device,
+    pub(crate) raw: CUstream,
+}
+
+impl Stream {
+    pub fn new(device: &'static Device, flags: CUstream_flags, priority: i32) -> Result<Self> {
+        // SAFETY: writes one handle.
+        let raw =
+            device.enter(|driver| answer(|raw| unsafe { driver.cuStreamCreateWithPriority(raw, flags, priority) }));
+        Ok(Self { device, raw: raw.map_err(|error| error.during(format_args!("create a stream with flags {flags}")))? })
+    }
+
+    /// The legacy default stream, which is ordered against every blocking stream.
+    pub fn default_of(device: &'static Device) -> Self {
+        Self { device, raw: CUstream::default() }
+    }
+
+    pub fn flags(&self) -> Result<CUstream_flags> {
+        // SAFETY: the stream is alive, and one integer is written.
+        self.device.enter(|driver| answer(|flags| unsafe { driver.cuStreamGetFlags(self.raw, flags) }))
+    }
+
+    pub fn priority(&self) -> Result<i32> {
+        // SAFETY: the stream is alive, and one integer is written.
+        self.device.enter(|driver| answer(|priority| unsafe { driver.cuStreamGetPriority(self.raw, priority) }))
+    }
+
+    /// Fails with `CUDA_ERROR_NOT_READY` while work is pending.
+    pub fn query(&self) -> Result<()> {
+        // SAFETY: the stream is alive.
+        self.device.enter(|driver| unsafe { driver.cuStreamQuery(self.raw) })
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is alive.
+        (self.device.enter(|driver| unsafe { driver.cuStreamSynchronize(self.raw) }))
+            .map_err(|error| error.during(format_args!("wait for a stream of {}", self.device)))
+    }
+
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        // SAFETY: the stream and the event are alive.
+        self.device.enter(|driver| unsafe { driver.cuStreamWaitEvent(self.raw, event.raw, 0) })
+    }
+
+    /// Runs `callback` once the work queued so far has finished or failed. Later work waits for it.
+    pub fn add_callback(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
+        let callback = Box::into_raw(Box::new(Box::new(callback) as Callback));
+        // SAFETY: the stream is alive, and the driver hands the box to the trampoline once.
+        let queued = self.device.enter(|driver| unsafe {
+            driver.cuStreamAddCallback(self.raw, Some(callback::trampoline), callback.cast(), 0)
+        });
+        // SAFETY: a driver that refused the callback will not run it, so the box is still ours.
+        queued.inspect_err(|_| drop(unsafe { Box::from_raw(callback) }))
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        let raw = self.raw;
+        if raw != CUstream::default() {
+            // SAFETY: this was the only owner. The driver lets queued work finish.
+            self.device.release(move |driver| unsafe { driver.cuStreamDestroy_v2(raw) });
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The driver library: finding it, and calling it.
+
+mod locate;
+mod table;
+
+use std::ffi::{CStr, c_char, c_int};
+
+pub(crate) use locate::{Started, start};
+pub(crate) use table::Table;
+
+use crate::Result;
+
+/// Runs a driver call that answers through one out-parameter.
+pub(crate) fn answer<T: Default>(call: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
+    let mut value = T::default();
+    call(&raw mut value)?;
+    Ok(value)
+}
+
+/// Copies a string that the driver owns.
+///
+/// # Safety
+/// `text` is null or points to a NUL-terminated string.
+pub(crate) unsafe fn owned_text(text: *const c_char) -> Option<String> {
+    // SAFETY: the caller's promise, and null is ruled out.
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+}
+
+/// Writes CUDA's number for a version, such as 12040, as people do: 12.4.
+pub(crate) fn version_text(version: c_int) -> String {
+    format!("{}.{}", version / 1000, version % 1000 / 10)
+}

@@ -1,0 +1,107 @@
+//! The table of driver functions. Every call to the driver goes through one of its methods.
+
+// The methods keep the driver's names and parameter lists.
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+use std::ptr::null;
+
+use cuda4j_abi::*;
+use libloading::Library;
+
+use super::{owned_text, version_text};
+use crate::{Error, Result, callback};
+
+macro_rules! define_table {
+    ($($since:literal fn $symbol:ident($($name:ident: $type:ty),*);)*) => {
+        /// The driver's functions. One that this driver lacks fails only when it is called.
+        pub(crate) struct Table {
+            $($symbol: Option<unsafe extern "C" fn($($type),*) -> CUresult>,)*
+            set_option: Option<unsafe extern "C" fn(*const c_char, *const c_char) -> CUresult>,
+            last_error_detail: Option<unsafe extern "C" fn() -> *const c_char>,
+        }
+
+        impl Table {
+            /// # Safety
+            /// Whichever of the driver's symbols `library` exports have the driver's signatures.
+            pub(super) unsafe fn bind(library: &'static Library) -> Self {
+                // SAFETY: the caller's promise; the library is never unloaded, so the pointers stay good.
+                unsafe {
+                    Self {
+                        $($symbol: library.get(stringify!($symbol)).ok().map(|symbol| *symbol),)*
+                        set_option: library.get("cuda4jSetOption").ok().map(|symbol| *symbol),
+                        last_error_detail: library.get("cuda4jLastErrorDetail").ok().map(|symbol| *symbol),
+                    }
+                }
+            }
+
+            $(
+                #[inline]
+                pub(crate) unsafe fn $symbol(&self, $($name: $type),*) -> Result<()> {
+                    let Some(entry) = self.$symbol else {
+                        return Err(missing(stringify!($symbol), $since));
+                    };
+                    callback::refuse_inside()?;
+                    // SAFETY: the caller keeps the driver's rules for this function.
+                    match unsafe { entry($($name),*) } {
+                        CUDA_SUCCESS => Ok(()),
+                        status => Err(self.failure(stringify!($symbol), status)),
+                    }
+                }
+            )*
+        }
+    };
+}
+driver_functions!(define_table);
+
+impl Table {
+    /// Whether this is cuda4j's CPU device, the only driver that takes settings.
+    pub(crate) fn is_cpu(&self) -> bool {
+        self.set_option.is_some()
+    }
+
+    /// Hands a setting to the CPU device. Other drivers have no use for it.
+    pub(super) fn configure(&self, name: &str, value: &str) -> Result<()> {
+        let Some(set_option) = self.set_option else { return Ok(()) };
+        let (name, value) = (format!("{name}\0"), format!("{value}\0"));
+        // SAFETY: both strings are terminated, and outlive the call.
+        match unsafe { set_option(name.as_ptr().cast(), value.as_ptr().cast()) } {
+            CUDA_SUCCESS => Ok(()),
+            status => Err(self.failure("cuda4jSetOption", status)),
+        }
+    }
+
+    /// The driver's sentence for `status`.
+    pub(crate) fn describe(&self, status: CUresult) -> Option<String> {
+        let mut text = null();
+        // SAFETY: on success the driver stores a static string, and otherwise null.
+        unsafe { self.cuGetErrorString(status, &raw mut text).ok().and_then(|()| owned_text(text)) }
+    }
+
+    fn name(&self, status: CUresult) -> Option<String> {
+        let mut name = null();
+        // SAFETY: on success the driver stores a static string, and otherwise null.
+        unsafe { self.cuGetErrorName(status, &raw mut name).ok().and_then(|()| owned_text(name)) }
+    }
+
+    #[cold]
+    fn failure(&self, symbol: &str, status: CUresult) -> Error {
+        if symbol.starts_with("cuGetError") {
+            return Error::from_driver(status, String::new());
+        }
+        // SAFETY: the text stays valid until this thread's next driver call, and is copied first.
+        let detail = self.last_error_detail.and_then(|detail| unsafe { owned_text(detail()) });
+        let function = symbol.split('_').next().unwrap_or(symbol);
+        let name = status_name(status).map(str::to_owned).or_else(|| self.name(status));
+        let mut cause = format!("{function} gave {}", name.unwrap_or_else(|| format!("error {status}")));
+        if let Some(description) = self.describe(status) {
+            cause += &format!(" ({description})");
+        }
+        Error::from_driver(status, cause).with_note(detail.unwrap_or_default())
+    }
+}
+
+#[cold]
+fn missing(symbol: &str, since: c_int) -> Error {
+    let cause = format!("this driver has no {symbol}, which needs CUDA {} or later", version_text(since));
+    Error::refused(CUDA_ERROR_NOT_SUPPORTED, cause)
+}
