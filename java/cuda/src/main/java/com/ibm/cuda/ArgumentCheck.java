@@ -1,0 +1,82 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.Arguments.Kind;
+import com.ibm.cuda.internal.Log;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares the types of a launch's arguments with the sizes of the kernel's parameters, which are
+ * all that the driver knows of them. The native library refuses too few arguments, and parameters
+ * that no argument is wide enough for.
+ */
+final class ArgumentCheck {
+  private final String kernel;
+  private final int @Nullable [] sizes;
+  private final AtomicBoolean warnedOfSurplus = new AtomicBoolean();
+
+  ArgumentCheck(String kernel, int @Nullable [] sizes) {
+    this.kernel = kernel;
+    this.sizes = sizes;
+  }
+
+  void check(Arguments arguments) throws CudaException {
+    if (sizes == null) {
+      return;
+    }
+    int given = arguments.count();
+    for (int index = 0; index < Math.min(given, sizes.length); index++) {
+      Kind kind = arguments.kind(index);
+      long slot = arguments.slots()[index];
+      if (kind != null && !fits(kind, slot, sizes[index])) {
+        String cause =
+            "parameter "
+                + index
+                + " has "
+                + sizes[index]
+                + " bytes, and its argument is "
+                + describe(kind, slot);
+        throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
+      }
+    }
+    if (given > sizes.length && !warnedOfSurplus.get() && !warnedOfSurplus.getAndSet(true)) {
+      Log.warn(
+          kernel
+              + " has "
+              + sizes.length
+              + " parameters and was given "
+              + given
+              + " arguments; the surplus is ignored",
+          null);
+    }
+  }
+
+  IllegalStateException closedBuffer(int index) {
+    return new IllegalStateException(refusal("the buffer for parameter " + index + " is closed"));
+  }
+
+  private String refusal(String cause) {
+    return "cannot launch " + kernel + ": " + cause;
+  }
+
+  private static boolean fits(Kind kind, long slot, int size) {
+    return switch (kind) {
+      case NULL -> true;
+      case FLOAT -> size == Float.BYTES;
+      case DOUBLE, BUFFER -> size == Long.BYTES;
+      // The parameter may be signed or unsigned.
+      case INTEGER ->
+          size >= Long.BYTES || (slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
+    };
+  }
+
+  private static String describe(Kind kind, long slot) {
+    return switch (kind) {
+      case NULL -> "null";
+      case FLOAT -> "the float " + Float.intBitsToFloat((int) slot) + ", which has 4";
+      case DOUBLE -> "the double " + Double.longBitsToDouble(slot) + ", which has 8";
+      case BUFFER -> "a buffer, whose address has 8";
+      case INTEGER -> slot + ", which does not fit";
+    };
+  }
+}

@@ -1,0 +1,131 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.internal.NativeHandle;
+
+/**
+ * A marker in a stream, to wait for or to time. One that has never been recorded counts as
+ * finished.
+ */
+public final class CudaEvent implements AutoCloseable {
+  /** The event can be timed, and a thread that waits for it may spin. */
+  public static final int FLAG_DEFAULT = 0;
+
+  /** A thread that waits for the event sleeps. */
+  public static final int FLAG_BLOCKING_SYNC = 1;
+
+  /** The event cannot be timed, which makes it cheaper. */
+  public static final int FLAG_DISABLE_TIMING = 2;
+
+  /** The event can be shared with other processes. It needs {@link #FLAG_DISABLE_TIMING}. */
+  public static final int FLAG_INTERPROCESS = 4;
+
+  final NativeHandle handle;
+
+  /**
+   * Creates an event with {@link #FLAG_DEFAULT}.
+   *
+   * @param device where it will be recorded
+   * @throws CudaException if the device cannot be used
+   */
+  public CudaEvent(CudaDevice device) throws CudaException {
+    this(device, FLAG_DEFAULT);
+  }
+
+  /**
+   * Creates an event.
+   *
+   * @param device where it will be recorded
+   * @param flags a combination of this class's flags
+   * @throws CudaException if the flags are invalid or the device cannot be used
+   */
+  public CudaEvent(CudaDevice device, int flags) throws CudaException {
+    int deviceId = device.getDeviceId();
+    handle = new NativeHandle("event", deviceId, create(deviceId, flags), CudaEvent::destroy);
+  }
+
+  /**
+   * Releases the event without waiting.
+   *
+   * @throws CudaException if it cannot be released
+   */
+  @Override
+  public void close() throws CudaException {
+    handle.close();
+  }
+
+  /**
+   * Measures the device's time between two events.
+   *
+   * @param priorEvent the earlier event
+   * @return the time from that event to this one, in milliseconds
+   * @throws CudaException with {@link CudaError#NotReady} if either is unfinished, or with {@link
+   *     CudaError#InvalidResourceHandle} if either was never recorded or cannot be timed
+   */
+  public float elapsedTimeSince(CudaEvent priorEvent) throws CudaException {
+    try (NativeHandle.Use earlier = priorEvent.handle.use();
+        NativeHandle.Use later = handle.use()) {
+      return elapsedTimeSince(later.value(), earlier.value());
+    }
+  }
+
+  /**
+   * Asks, without waiting, whether the work before the event has finished.
+   *
+   * @return {@link CudaError#Success} if it has, {@link CudaError#NotReady} if not, or the code of
+   *     an error
+   */
+  public int query() {
+    try (NativeHandle.Use event = handle.use()) {
+      return query(event.value());
+    }
+  }
+
+  /**
+   * Puts the event after the work queued so far in a device's default stream.
+   *
+   * @param device the event's own device
+   * @throws CudaException if it is another device
+   */
+  public void record(CudaDevice device) throws CudaException {
+    int deviceId = device.getDeviceId();
+    try (NativeHandle.Use event = handle.use()) {
+      record(deviceId, CudaStream.DEFAULT_HANDLE, event.value());
+    }
+  }
+
+  /**
+   * Puts the event after the work queued so far in a stream.
+   *
+   * @param stream a stream of the event's own device
+   * @throws CudaException if it is another device's
+   */
+  public void record(CudaStream stream) throws CudaException {
+    try (NativeHandle.Use queue = stream.handle.use();
+        NativeHandle.Use event = handle.use()) {
+      record(stream.deviceId, queue.value(), event.value());
+    }
+  }
+
+  /**
+   * Waits for the work before the event.
+   *
+   * @throws CudaException if that work failed
+   */
+  public void synchronize() throws CudaException {
+    try (NativeHandle.Use event = handle.use()) {
+      synchronize(event.value());
+    }
+  }
+
+  private static native long create(int deviceId, int flags) throws CudaException;
+
+  private static native void destroy(int deviceId, long event) throws CudaException;
+
+  private static native float elapsedTimeSince(long later, long earlier) throws CudaException;
+
+  private static native int query(long event);
+
+  private static native void record(int deviceId, long stream, long event) throws CudaException;
+
+  private static native void synchronize(long event) throws CudaException;
+}

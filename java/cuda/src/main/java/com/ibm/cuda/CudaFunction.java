@@ -1,0 +1,159 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.CudaDevice.CacheConfig;
+import com.ibm.cuda.CudaDevice.SharedMemConfig;
+import com.ibm.cuda.internal.NativeHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A kernel's code in a {@link CudaModule}, usable until that is unloaded. A {@link CudaKernel}
+ * launches it.
+ */
+public final class CudaFunction {
+  /** The most threads that a block of this function can have. */
+  public static final int ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0;
+
+  /** The bytes of static shared memory that a block uses. */
+  public static final int ATTRIBUTE_SHARED_SIZE_BYTES = 1;
+
+  /** The bytes of constant memory that the function uses. */
+  public static final int ATTRIBUTE_CONST_SIZE_BYTES = 2;
+
+  /** The bytes of local memory that a thread uses. */
+  public static final int ATTRIBUTE_LOCAL_SIZE_BYTES = 3;
+
+  /** The registers that a thread uses. */
+  public static final int ATTRIBUTE_NUM_REGS = 4;
+
+  /** The architecture that the function's PTX was written for, as 10 times major plus minor. */
+  public static final int ATTRIBUTE_PTX_VERSION = 5;
+
+  /**
+   * The architecture that the function's machine code was compiled for, as 10 times major plus
+   * minor.
+   */
+  public static final int ATTRIBUTE_BINARY_VERSION = 6;
+
+  final int deviceId;
+  private final NativeHandle module;
+  private final long handle;
+  private final ArgumentCheck argumentCheck;
+
+  CudaFunction(int deviceId, NativeHandle module, long handle, String name) throws CudaException {
+    this.deviceId = deviceId;
+    this.module = module;
+    this.handle = handle;
+    this.argumentCheck = new ArgumentCheck(name, parameterSizes(handle));
+  }
+
+  /**
+   * Gives a fact about the function.
+   *
+   * @param attribute one of this class's {@code ATTRIBUTE_} constants
+   * @return its value
+   * @throws CudaException if the attribute is unknown
+   */
+  public int getAttribute(int attribute) throws CudaException {
+    NativeHandle.Use loaded = module.use();
+    try (loaded) {
+      return getAttribute(deviceId, handle, attribute);
+    }
+  }
+
+  /**
+   * States this function's preference between L1 cache and shared memory.
+   *
+   * @param config the preference, which the device may ignore
+   * @throws CudaException if the device cannot be used
+   */
+  public void setCacheConfig(CacheConfig config) throws CudaException {
+    int code = config.code;
+    NativeHandle.Use loaded = module.use();
+    try (loaded) {
+      setCacheConfig(deviceId, handle, code);
+    }
+  }
+
+  /**
+   * States this function's preferred width of shared memory banks.
+   *
+   * @param config the preference, which current devices ignore
+   * @throws CudaException if the device cannot be used
+   */
+  public void setSharedMemConfig(SharedMemConfig config) throws CudaException {
+    int code = config.code;
+    NativeHandle.Use loaded = module.use();
+    try (loaded) {
+      setSharedMemConfig(deviceId, handle, code);
+    }
+  }
+
+  void launch(CudaGrid grid, Arguments arguments) throws CudaException {
+    NativeHandle.Use loaded = module.use();
+    try (loaded;
+        NativeHandle.Use stream = grid.stream == null ? null : grid.stream.handle.use()) {
+      argumentCheck.check(arguments);
+      launchHoldingBuffers(
+          grid, stream == null ? CudaStream.DEFAULT_HANDLE : stream.value(), arguments, 0);
+    }
+  }
+
+  /**
+   * Each buffer is held by a frame of its own, so the same ones are let go even if the arguments
+   * change meanwhile.
+   */
+  private void launchHoldingBuffers(CudaGrid grid, long stream, Arguments arguments, int from)
+      throws CudaException {
+    for (int index = from; index < arguments.count(); index++) {
+      CudaBuffer buffer = arguments.buffer(index);
+      if (buffer != null) {
+        if (buffer.isClosed()) {
+          throw argumentCheck.closedBuffer(index);
+        }
+        NativeHandle.Use memory = buffer.use();
+        try (memory) {
+          launchHoldingBuffers(grid, stream, arguments, index + 1);
+        }
+        return;
+      }
+    }
+    launch(
+        deviceId,
+        handle,
+        grid.gridDimX,
+        grid.gridDimY,
+        grid.gridDimZ,
+        grid.blockDimX,
+        grid.blockDimY,
+        grid.blockDimZ,
+        grid.sharedMemBytes,
+        stream,
+        arguments.slots());
+  }
+
+  private static native int getAttribute(int deviceId, long function, int attribute)
+      throws CudaException;
+
+  private static native void launch(
+      int deviceId,
+      long function,
+      int gridDimX,
+      int gridDimY,
+      int gridDimZ,
+      int blockDimX,
+      int blockDimY,
+      int blockDimZ,
+      int sharedMemBytes,
+      long stream,
+      long[] slots)
+      throws CudaException;
+
+  /** Null if the driver cannot tell. */
+  private static native int @Nullable [] parameterSizes(long function) throws CudaException;
+
+  private static native void setCacheConfig(int deviceId, long function, int config)
+      throws CudaException;
+
+  private static native void setSharedMemConfig(int deviceId, long function, int config)
+      throws CudaException;
+}

@@ -1,0 +1,224 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.internal.NativeHandle;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Kernels and variables on one device, loaded from PTX, a cubin or a fatbin. */
+public final class CudaModule implements AutoCloseable {
+  /**
+   * Remembers modules by device and key. It is safe for concurrent use, and never loads or unloads
+   * anything.
+   */
+  public static final class Cache {
+    private record Key(@Nullable CudaDevice device, @Nullable Object key) {}
+
+    private final Map<Key, @Nullable CudaModule> modules =
+        Collections.synchronizedMap(new HashMap<>());
+
+    /** Makes an empty cache. */
+    public Cache() {}
+
+    /**
+     * Looks a module up.
+     *
+     * @param device the device it was stored for
+     * @param key the key it was stored under, compared by {@code equals}
+     * @return the module, or null if there is none
+     */
+    public @Nullable CudaModule get(@Nullable CudaDevice device, @Nullable Object key) {
+      return modules.get(new Key(device, key));
+    }
+
+    /**
+     * Stores a module.
+     *
+     * @param device the device to store it for
+     * @param key the key to store it under
+     * @param module the module
+     * @return the module that it replaces, or null
+     */
+    public @Nullable CudaModule put(
+        @Nullable CudaDevice device, @Nullable Object key, @Nullable CudaModule module) {
+      return modules.put(new Key(device, key), module);
+    }
+  }
+
+  private interface Lookup<T> {
+    T find(long module) throws CudaException;
+  }
+
+  final int deviceId;
+  private final NativeHandle handle;
+  private final Map<String, CudaFunction> functions = new ConcurrentHashMap<>();
+  private final Map<String, CudaGlobal> globals = new ConcurrentHashMap<>();
+  private final Map<String, CudaSurface> surfaces = new ConcurrentHashMap<>();
+  private final Map<String, CudaTexture> textures = new ConcurrentHashMap<>();
+
+  /**
+   * Loads a module.
+   *
+   * @param device where to load it
+   * @param image PTX, a cubin or a fatbin
+   * @throws CudaException if the image is refused; the message holds the compiler's log
+   */
+  public CudaModule(CudaDevice device, byte[] image) throws CudaException {
+    this(device, image, null);
+  }
+
+  /**
+   * Loads a module with options.
+   *
+   * @param device where to load it
+   * @param image PTX, a cubin or a fatbin
+   * @param options how to compile it, or null; they receive the logs and timing whether or not the
+   *     load succeeds
+   * @throws CudaException if the image or an option is refused; the message holds the compiler's
+   *     log
+   */
+  public CudaModule(CudaDevice device, byte[] image, @Nullable CudaJitOptions options)
+      throws CudaException {
+    CudaPermission.check("loadModule");
+    Objects.requireNonNull(image, "image");
+    deviceId = device.getDeviceId();
+    try (CudaJitOptions.Native jit = CudaJitOptions.open(options)) {
+      handle =
+          new NativeHandle(
+              "module", deviceId, load(deviceId, image, jit.handle), CudaModule::unload);
+    }
+  }
+
+  /**
+   * Loads a module from a stream.
+   *
+   * @param device where to load it
+   * @param input PTX, a cubin or a fatbin; it is read to its end and closed
+   * @throws CudaException if the image is refused; the message holds the compiler's log
+   * @throws IOException if the stream cannot be read
+   */
+  public CudaModule(CudaDevice device, InputStream input) throws CudaException, IOException {
+    this(device, input, null);
+  }
+
+  /**
+   * Loads a module from a stream, with options.
+   *
+   * @param device where to load it
+   * @param input PTX, a cubin or a fatbin; it is read to its end and closed
+   * @param options how to compile it, or null; they receive the logs and timing whether or not the
+   *     load succeeds
+   * @throws CudaException if the image or an option is refused; the message holds the compiler's
+   *     log
+   * @throws IOException if the stream cannot be read
+   */
+  public CudaModule(CudaDevice device, InputStream input, @Nullable CudaJitOptions options)
+      throws CudaException, IOException {
+    this(device, readAndClose(input), options);
+  }
+
+  static byte[] readAndClose(InputStream input) throws IOException {
+    try (input) {
+      return input.readAllBytes();
+    }
+  }
+
+  /**
+   * Finds a kernel.
+   *
+   * @param name its name in the module
+   * @return the same object for the same name
+   * @throws CudaException with code -500 if there is none; the message lists the kernels there are
+   */
+  public CudaFunction getFunction(String name) throws CudaException {
+    return find(
+        functions,
+        name,
+        module -> new CudaFunction(deviceId, handle, getFunction(deviceId, module, name), name));
+  }
+
+  /**
+   * Finds a {@code __device__} or {@code __constant__} variable.
+   *
+   * @param name its name in the module
+   * @return the same object for the same name
+   * @throws CudaException with code -500 if there is none
+   */
+  public CudaGlobal getGlobal(String name) throws CudaException {
+    return find(globals, name, module -> new CudaGlobal(getGlobal(deviceId, module, name)));
+  }
+
+  /**
+   * Finds a surface reference.
+   *
+   * @param name its name in the module
+   * @return the same object for the same name
+   * @throws CudaException with code -500 if there is none
+   */
+  public CudaSurface getSurface(String name) throws CudaException {
+    return find(surfaces, name, module -> new CudaSurface(getSurface(deviceId, module, name)));
+  }
+
+  /**
+   * Finds a texture reference.
+   *
+   * @param name its name in the module
+   * @return the same object for the same name
+   * @throws CudaException with code -500 if there is none
+   */
+  public CudaTexture getTexture(String name) throws CudaException {
+    return find(textures, name, module -> new CudaTexture(getTexture(deviceId, module, name)));
+  }
+
+  private <T> T find(Map<String, T> known, String name, Lookup<T> lookup) throws CudaException {
+    Objects.requireNonNull(name, "name");
+    try (NativeHandle.Use module = handle.use()) {
+      T symbol = known.get(name);
+      if (symbol == null) {
+        T found = lookup.find(module.value());
+        symbol = Objects.requireNonNullElse(known.putIfAbsent(name, found), found);
+      }
+      return symbol;
+    }
+  }
+
+  /**
+   * Unloads the module, after the work that is queued on its device. Its functions cannot be used
+   * afterwards.
+   *
+   * @throws CudaException if it cannot be released
+   */
+  public void unload() throws CudaException {
+    handle.close();
+  }
+
+  /**
+   * Does the same as {@link #unload}.
+   *
+   * @throws CudaException if the module cannot be released
+   */
+  @Override
+  public void close() throws CudaException {
+    unload();
+  }
+
+  private static native long getFunction(int deviceId, long module, String name)
+      throws CudaException;
+
+  private static native long getGlobal(int deviceId, long module, String name) throws CudaException;
+
+  private static native long getSurface(int deviceId, long module, String name)
+      throws CudaException;
+
+  private static native long getTexture(int deviceId, long module, String name)
+      throws CudaException;
+
+  private static native long load(int deviceId, byte[] image, long options) throws CudaException;
+
+  private static native void unload(int deviceId, long module) throws CudaException;
+}

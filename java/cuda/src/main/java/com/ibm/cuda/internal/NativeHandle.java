@@ -1,0 +1,108 @@
+package com.ibm.cuda.internal;
+
+import com.ibm.cuda.CudaException;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * A native object's handle or address, with a count of its users. Closing refuses new users at
+ * once, and whoever leaves last releases the object. So a close never pulls it from under a call,
+ * and neither waits for the other.
+ */
+public final class NativeHandle {
+  private static final int CLOSED = 1;
+  private static final int ONE_USER = 2;
+
+  /** The native method that releases an object. */
+  @FunctionalInterface
+  public interface Release {
+    /**
+     * Releases the object.
+     *
+     * @param deviceId its device
+     * @param value its handle or address
+     * @throws CudaException if that fails
+     */
+    void release(int deviceId, long value) throws CudaException;
+  }
+
+  /** Keeps the object alive until it is closed, which must happen once for each {@link #use}. */
+  public final class Use implements AutoCloseable {
+    private Use() {}
+
+    /** {@return the handle or address} */
+    public long value() {
+      return value;
+    }
+
+    @Override
+    public void close() {
+      if (state.addAndGet(-ONE_USER) == CLOSED) {
+        try {
+          release.release(deviceId, value);
+        } catch (CudaException failure) {
+          Log.warn("cannot release a " + kind + " that was closed while in use", failure);
+        }
+      }
+    }
+  }
+
+  private final String kind;
+  private final int deviceId;
+  private final long value;
+  private final Release release;
+  private final AtomicInteger state = new AtomicInteger();
+  // One serves every user, so that a launch allocates nothing.
+  private final Use use = new Use();
+
+  /**
+   * Takes ownership of an object.
+   *
+   * @param kind what to call it in messages
+   * @param deviceId its device
+   * @param value its handle or address
+   * @param release how to release it
+   */
+  public NativeHandle(String kind, int deviceId, long value, Release release) {
+    this.kind = kind;
+    this.deviceId = deviceId;
+    this.value = value;
+    this.release = release;
+  }
+
+  /**
+   * Starts a use of the object.
+   *
+   * @return the use, to be closed
+   * @throws IllegalStateException if the object is closed
+   */
+  public Use use() {
+    int seen;
+    do {
+      seen = state.get();
+      if ((seen & CLOSED) != 0) {
+        throw new IllegalStateException("the " + kind + " is closed");
+      }
+    } while (!state.compareAndSet(seen, seen + ONE_USER));
+    return use;
+  }
+
+  /** {@return whether {@link #close} has been called} */
+  public boolean isClosed() {
+    return (state.get() & CLOSED) != 0;
+  }
+
+  /**
+   * Releases the object, now or when its last user leaves.
+   *
+   * @throws CudaException if releasing it now fails
+   */
+  public void close() throws CudaException {
+    int seen;
+    do {
+      seen = state.get();
+    } while (!state.compareAndSet(seen, seen | CLOSED));
+    if (seen == 0) {
+      release.release(deviceId, value);
+    }
+  }
+}

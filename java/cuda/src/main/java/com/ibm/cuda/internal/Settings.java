@@ -1,0 +1,20 @@
+package com.ibm.cuda.internal;
+
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The setting {@code x.y} is the property {@code cuda4j.x.y}, else the variable {@code CUDA4J_X_Y}.
+ */
+final class Settings {
+  private Settings() {}
+
+  /** An empty value counts as unset. */
+  static Optional<String> get(String name) {
+    String value = System.getProperty("cuda4j." + name, "");
+    if (value.isEmpty()) {
+      value = System.getenv("CUDA4J_" + name.toUpperCase(Locale.ROOT).replace('.', '_'));
+    }
+    return value == null || value.isEmpty() ? Optional.empty() : Optional.of(value);
+  }
+}

@@ -1,0 +1,11 @@
+/**
+ * Runs CUDA kernels from Java. The module has the name that OpenJ9 gives its own, so that it can
+ * take that one's place.
+ */
+@SuppressWarnings("module") // The name ends in a digit.
+@org.jspecify.annotations.NullMarked
+module openj9.cuda {
+  requires static org.jspecify;
+
+  exports com.ibm.cuda;
+}

@@ -1,0 +1,13 @@
+//! The entry points, one file for each Java class.
+//!
+//! Most take a device's number beside a handle. The object knows its device, so the number then goes unused.
+
+mod buffer;
+mod cuda;
+mod device;
+mod event;
+mod function;
+mod jit_options;
+mod linker;
+mod module;
+mod stream;

@@ -1,0 +1,66 @@
+//! `com.ibm.cuda.CudaModule`
+
+use std::collections::HashMap;
+use std::ffi::CString;
+use std::sync::Arc;
+
+use cuda4j_driver::{Device, Module, Result};
+use jni::objects::{JByteArray, JString};
+use jni::sys::{jint, jlong};
+use parking_lot::Mutex;
+
+use super::function::FUNCTIONS;
+use super::jit_options;
+use crate::handles::Handles;
+use crate::text::{self, c_name};
+
+static MODULES: Handles<OpenModule> = Handles::new("module");
+
+/// A module with the handles of its functions, which Java never closes by themselves.
+struct OpenModule {
+    module: Arc<Module>,
+    functions: Mutex<HashMap<CString, jlong>>,
+}
+
+impl OpenModule {
+    fn function(&self, name: CString) -> Result<jlong> {
+        let function = self.module.function(&name)?;
+        Ok(*self.functions.lock().entry(name).or_insert_with(|| FUNCTIONS.add(function)))
+    }
+}
+
+impl Drop for OpenModule {
+    fn drop(&mut self) {
+        for &function in self.functions.get_mut().values() {
+            let _ = FUNCTIONS.close(function);
+        }
+    }
+}
+
+natives! { CudaModule, Driver;
+    fn load(env, device: jint, image: JByteArray<'local>, options: jlong) -> jlong {
+        let (device, options) = (Device::get(device)?, jit_options::for_use(options)?.unwrap_or_default());
+        let module = Module::load(device, &text::bytes(env, &image)?, options)?;
+        Ok(MODULES.add(OpenModule { module: Arc::new(module), functions: Mutex::default() }))
+    }
+
+    fn unload(_, _device: jint, module: jlong) {
+        Ok(MODULES.close(module)?)
+    }
+
+    fn getFunction(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
+        Ok(MODULES.get(module)?.function(c_name(env, &name)?)?)
+    }
+
+    fn getGlobal(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
+        Ok(MODULES.get(module)?.module.global(&c_name(env, &name)?)?.0 as jlong)
+    }
+
+    fn getSurface(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
+        Ok(MODULES.get(module)?.module.surface(&c_name(env, &name)?)?.0 as jlong)
+    }
+
+    fn getTexture(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
+        Ok(MODULES.get(module)?.module.texture(&c_name(env, &name)?)?.0 as jlong)
+    }
+}

@@ -1,0 +1,64 @@
+//! Running a Java `Runnable` on one of the driver's threads.
+
+use std::ptr::null_mut;
+
+use jni::errors::Result;
+use jni::objects::JObject;
+use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVMAttachArgs};
+use jni::{Env, JavaVM, jni_sig, jni_str};
+
+/// A closure that runs `runnable` on whichever thread calls it, and prints what it throws.
+pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl FnOnce() + Send + use<>> {
+    if runnable.is_null() {
+        return Err(jni::errors::Error::NullPtr("callback"));
+    }
+    let (vm, runnable) = (env.get_java_vm()?, env.new_global_ref(runnable)?);
+    Ok(move || {
+        if !attach(&vm) {
+            // The JVM is exiting, and would not take the reference back.
+            return std::mem::forget(runnable);
+        }
+        let ran = vm.with_local_frame(8, |env| {
+            let outcome = env.call_method(&runnable, jni_str!("run"), jni_sig!("()V"), &[]).map(drop);
+            if env.exception_check() {
+                env.exception_describe();
+                return Ok(());
+            }
+            outcome
+        });
+        if let Err(error) = ran {
+            log::warn!("cannot run a stream callback: {error}");
+        }
+    })
+}
+
+/// Detaches its thread when that ends.
+struct Attachment(JavaVM);
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        let vm = self.0.get_raw();
+        // SAFETY: the thread is ending, so it has no Java frame and no use for its environment.
+        unsafe { ((**vm).v1_1.DetachCurrentThread)(vm) };
+    }
+}
+
+/// Attaches as a daemon, which the `jni` crate does not offer: the driver's threads must not hold up the JVM's exit.
+fn attach(vm: &JavaVM) -> bool {
+    thread_local! {
+        static ATTACHMENT: std::cell::OnceCell<Attachment> = const { std::cell::OnceCell::new() };
+    }
+    if vm.is_thread_attached().unwrap_or(false) {
+        return true;
+    }
+    let (raw, mut env) = (vm.get_raw(), null_mut());
+    let name = c"cuda4j-callback".as_ptr().cast_mut();
+    let mut arguments = JavaVMAttachArgs { version: JNI_VERSION_1_8, name, group: null_mut() };
+    // SAFETY: the JVM only reads the arguments, and writes one pointer.
+    let attached =
+        unsafe { ((**raw).v1_4.AttachCurrentThreadAsDaemon)(raw, &raw mut env, (&raw mut arguments).cast()) } == JNI_OK;
+    if attached {
+        ATTACHMENT.with(|attachment| drop(attachment.set(Attachment(vm.clone()))));
+    }
+    attached
+}
