@@ -1,5 +1,8 @@
 package cuda4j.tests.harness;
 
+import com.ibm.cuda.Cuda;
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -68,13 +71,24 @@ public final class Summary implements TestExecutionListener {
           lines.add("Skipped " + tests.size() + " in " + classes + ": " + reason);
         });
     lines.addAll(failures);
-    lines.add("Java " + Runtime.version());
+    lines.add("Java " + Runtime.version() + ", " + device());
     int skipped = skippedByReason.values().stream().mapToInt(List::size).sum();
     lines.add(passed + " passed, " + failures.size() + " failed, " + skipped + " skipped");
     try {
       Files.write(Path.of(file), lines);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String device() {
+    try {
+      var unavailable = Cuda.getUnavailableReason();
+      return unavailable.isPresent()
+          ? "no device: " + unavailable.get()
+          : "device: " + new CudaDevice(0).getName();
+    } catch (CudaException e) {
+      return "no device: " + e.getMessage();
     }
   }
 
