@@ -61,6 +61,7 @@ public final class ChildJvm {
   private final List<String> flags = new ArrayList<>();
   private String classPath = System.getProperty("java.class.path");
   private Duration timeout = Duration.ofSeconds(100);
+  private Path directory = Path.of("").toAbsolutePath();
   private boolean checkJni = true;
   private boolean nativeAccess = true;
 
@@ -103,6 +104,12 @@ public final class ChildJvm {
     return this;
   }
 
+  /** Sets the working directory. */
+  public ChildJvm directory(Path path) {
+    directory = path;
+    return this;
+  }
+
   /** Sets how long the child may take. */
   public ChildJvm timeout(Duration limit) {
     timeout = limit;
@@ -141,7 +148,7 @@ public final class ChildJvm {
   public Result attempt(String main, String... arguments) throws IOException, InterruptedException {
     Path out = Files.createTempFile("cuda4j-child", ".out");
     Path err = Files.createTempFile("cuda4j-child", ".err");
-    var builder = new ProcessBuilder(command(main, arguments));
+    var builder = new ProcessBuilder(command(main, arguments)).directory(directory.toFile());
     builder.environment().clear();
     builder.environment().putAll(variables);
     Process child = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();

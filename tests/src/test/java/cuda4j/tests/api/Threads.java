@@ -1,0 +1,69 @@
+package cuda4j.tests.api;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+
+/** Runs parts of a test on new threads, and brings their failures back. */
+final class Threads {
+  interface Work {
+    void run() throws Exception;
+  }
+
+  interface NumberedWork {
+    void run(int number) throws Exception;
+  }
+
+  private Threads() {}
+
+  static Future<?> start(Work work) {
+    var task =
+        new FutureTask<Void>(
+            () -> {
+              work.run();
+              return null;
+            });
+    var thread = new Thread(task);
+    thread.setDaemon(true);
+    thread.start();
+    return task;
+  }
+
+  static void onNewThread(Work work) throws Exception {
+    start(work).get();
+  }
+
+  /** Starts the threads at the same moment and waits for them all. */
+  static void together(int count, NumberedWork work) throws Exception {
+    var ready = new CyclicBarrier(count);
+    List<Future<?>> running = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      int number = i;
+      running.add(
+          start(
+              () -> {
+                ready.await();
+                work.run(number);
+              }));
+    }
+    for (Future<?> thread : running) {
+      thread.get();
+    }
+  }
+
+  /** Collects garbage until another thread has made the condition true. */
+  static void collectUntil(Callable<Boolean> condition) throws Exception {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+    while (!condition.call()) {
+      assertTrue(System.nanoTime() - deadline < 0, "the condition never came true");
+      System.gc();
+      Thread.sleep(10);
+    }
+  }
+}
