@@ -1,0 +1,109 @@
+package cuda4j.benchmarks;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.RunResult;
+
+/** Sets each result beside its baseline. A figure is the median iteration, or NaN if none ran. */
+final class Ratios {
+  private final List<RunResult> results;
+  private final StringBuilder table = new StringBuilder();
+
+  Ratios(Collection<RunResult> all) {
+    results = all.stream().filter(run -> run.getParams().getMode() == Mode.AverageTime).toList();
+    copies();
+    launches();
+  }
+
+  private void copies() {
+    List<Integer> sizes =
+        resultsOf(CopyBenchmark.class).stream().map(Ratios::kibibytes).distinct().sorted().toList();
+    if (sizes.isEmpty()) {
+      return;
+    }
+    row("%n%-14s%24s%27s", "float[], GB/s", "to device", "from device");
+    row("%-14s%8s%8s%8s   %2$8s%3$8s%4$8s", "", "cuda4j", "JCuda", "ratio");
+    for (int size : sizes) {
+      String name = size % 1024 == 0 ? size / 1024 + " MiB" : size + " KiB";
+      row("%-14s%s   %s", name, rates(".toDevice", size), rates(".fromDevice", size));
+    }
+  }
+
+  private String rates(String method, int kibibytes) {
+    double ours = rate(method, kibibytes, "cuda4j");
+    double theirs = rate(method, kibibytes, "JCuda");
+    return String.format(Locale.ROOT, "%8.2f%8.2f%8.2f", ours, theirs, ours / theirs);
+  }
+
+  private double rate(String method, int kibibytes, String library) {
+    var run =
+        resultsOf(CopyBenchmark.class).stream()
+            .filter(each -> each.getParams().getBenchmark().endsWith(method))
+            .filter(each -> kibibytes(each) == kibibytes)
+            .filter(each -> library.equals(each.getParams().getParam("library")))
+            .findAny();
+    return kibibytes * 1024.0 / nanoseconds(run.orElse(null));
+  }
+
+  private void launches() {
+    if (resultsOf(LaunchBenchmark.class).isEmpty()) {
+      return;
+    }
+    row(
+        "%n%-30s%10s%16s%18s",
+        "Launch, four arguments", "us", "bytes allocated", "cuda4j's time/it");
+    launch("cuda4j, reused Parameters", "cuda4j");
+    launch("JCuda", "jcuda");
+    launch("JCuda, reused pointers", "jcudaReused");
+  }
+
+  private void launch(String name, String method) {
+    RunResult run = find(LaunchBenchmark.class, method);
+    var allocation = run == null ? null : run.getSecondaryResults().get("gc.alloc.rate.norm");
+    row(
+        "%-30s%10.2f%16.1f%18.2f",
+        name,
+        nanoseconds(run) / 1e3,
+        allocation == null ? Double.NaN : allocation.getStatistics().getPercentile(50),
+        nanoseconds(find(LaunchBenchmark.class, "cuda4j")) / nanoseconds(run));
+  }
+
+  private List<RunResult> resultsOf(Class<?> benchmark) {
+    return results.stream()
+        .filter(run -> run.getParams().getBenchmark().startsWith(benchmark.getName() + "."))
+        .toList();
+  }
+
+  private @Nullable RunResult find(Class<?> benchmark, String method) {
+    return resultsOf(benchmark).stream()
+        .filter(run -> run.getParams().getBenchmark().endsWith("." + method))
+        .findAny()
+        .orElse(null);
+  }
+
+  private static int kibibytes(RunResult run) {
+    return Integer.parseInt(run.getParams().getParam("kibibytes"));
+  }
+
+  private static double nanoseconds(@Nullable RunResult run) {
+    if (run == null) {
+      return Double.NaN;
+    }
+    TimeUnit unit = run.getParams().getTimeUnit();
+    return run.getPrimaryResult().getStatistics().getPercentile(50) * unit.toNanos(1);
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
+  private void row(String format, Object... cells) {
+    table.append(String.format(Locale.ROOT, format, cells)).append('\n');
+  }
+
+  @Override
+  public String toString() {
+    return table.toString();
+  }
+}
