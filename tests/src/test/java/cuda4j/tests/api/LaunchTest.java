@@ -76,7 +76,7 @@ class LaunchTest extends OnDevice {
     CudaBuffer deviceY = zeroed(4L * count);
     deviceX.copyFrom(x);
     deviceY.copyFrom(y);
-    new Saxpy(module).run(count, 2.5f, deviceX, deviceY);
+    new Saxpy(module()).run(count, 2.5f, deviceX, deviceY);
     deviceY.copyTo(y);
     assertArrayEquals(expected, y);
   }
@@ -179,7 +179,7 @@ class LaunchTest extends OnDevice {
   @Test
   void otherTypesAndUnsetSlotsAreRefused() throws Exception {
     CudaKernel put = kernel("put_u32");
-    for (Object value : List.of(true, "1", new int[1], module.getGlobal("counter"))) {
+    for (Object value : List.of(true, "1", new int[1], module().getGlobal("counter"))) {
       assertThrows(IllegalArgumentException.class, () -> put.launch(null, out, value));
     }
     Parameters unfinished = new Parameters(2).set(1, 1);
@@ -305,8 +305,8 @@ class LaunchTest extends OnDevice {
 
   @Test
   void functionsDescribeThemselvesAndKernelsForward() throws Exception {
-    CudaFunction function = module.getFunction("relay");
-    var relay = new CudaKernel(module, function);
+    CudaFunction function = module().getFunction("relay");
+    var relay = new CudaKernel(module(), function);
     assertTrue(function.getAttribute(CudaFunction.ATTRIBUTE_SHARED_SIZE_BYTES) >= 64);
     assertTrue(function.getAttribute(CudaFunction.ATTRIBUTE_NUM_REGS) > 0);
     assertEquals(0, function.getAttribute(CudaFunction.ATTRIBUTE_LOCAL_SIZE_BYTES));
@@ -323,7 +323,7 @@ class LaunchTest extends OnDevice {
 
   @Test
   void preferencesLeaveTheKernelWorking() throws Exception {
-    CudaFunction function = module.getFunction("relay");
+    CudaFunction function = module().getFunction("relay");
     CudaKernel relay = kernel("relay");
     for (CacheConfig config : CacheConfig.values()) {
       function.setCacheConfig(config);

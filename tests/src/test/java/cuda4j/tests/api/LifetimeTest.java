@@ -52,7 +52,7 @@ class LifetimeTest extends OnDevice {
     Threads.onNewThread(() -> assertArrayEquals(new int[] {3, 2}, ints(buffer.get(), 2)));
     Threads.onNewThread(() -> buffer.get().close());
     Threads.onNewThread(() -> event.get().close());
-    Threads.onNewThread(module::unload);
+    Threads.onNewThread(module()::unload);
   }
 
   @Test
@@ -104,7 +104,7 @@ class LifetimeTest extends OnDevice {
       saxpy.launch(new CudaGrid(1, 1, stream), 1, 2f, x, out);
       gate.openAfter(100);
       x.close();
-      module.unload();
+      module().unload();
       own(new CudaBuffer(device, 4)).copyFrom(new float[] {-1});
       stream.synchronize();
     }

@@ -4,6 +4,7 @@ import static cuda4j.tests.support.CudaAssertions.assertCode;
 import static cuda4j.tests.support.CudaAssertions.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -22,6 +23,7 @@ import cuda4j.tests.support.NeedsGpu;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -114,6 +116,22 @@ class LoadingTest {
                 .property("java.io.tmpdir", folder.toString())
                 .setting("driver", "cpu")
                 .run(() -> RoundTrip.ofArray(new CudaDevice(0), Element.INT, 10)));
+    try (Stream<Path> left = Files.list(folder)) {
+      assertEquals(List.of(), left.toList());
+    }
+  }
+
+  @Test
+  void anUnusableTemporaryFolderIsWorkedAroundOrExplained(@TempDir Path home) throws Exception {
+    // Nobody can make a folder under a file, whereas root could write to a read-only folder.
+    String unusable = Files.createFile(home.resolve("file")).toString();
+    ChildJvm child =
+        new ChildJvm()
+            .property("java.io.tmpdir", unusable)
+            .property("user.home", home.toString())
+            .setting("driver", "cpu");
+    child.setting("tmpdir", null).run(() -> assertTrue(new CudaDevice(0).isCpu()));
+    child.setting("tmpdir", unusable).run(() -> assertCannotLoad(unusable, "cuda4j.tmpdir"));
   }
 
   @Test
@@ -125,10 +143,13 @@ class LoadingTest {
         .run(
             () -> {
               useValuesThatNeedNoLibrary();
-              Throwable thrown = assertThrows(Throwable.class, () -> Cuda.getDeviceCount());
-              assertMentions(
-                  thrown + " " + thrown.getCause(), "--enable-native-access=ALL-UNNAMED");
+              assertCannotLoad("--enable-native-access=ALL-UNNAMED");
             });
+  }
+
+  private static void assertCannotLoad(Object... causes) {
+    var error = assertThrows(UnsatisfiedLinkError.class, () -> Cuda.getDeviceCount());
+    assertMentions(error.getMessage(), causes);
   }
 
   @SuppressWarnings("removal")
@@ -137,7 +158,7 @@ class LoadingTest {
     var parameters = new CudaKernel.Parameters(1);
     assertSame(parameters, parameters.add(1));
     assertEquals(2, new CudaGrid(2, 3).gridDimX);
-    assertEquals(null, new CudaModule.Cache().get(null, "key"));
+    assertNull(new CudaModule.Cache().get(null, "key"));
     assertEquals("loadModule", new CudaPermission("loadModule").getName());
   }
 

@@ -118,21 +118,21 @@ class ModuleTest extends OnDevice {
     assertThrows(NullPointerException.class, () -> new CudaModule(device, (byte[]) null));
     assertThrows(NullPointerException.class, () -> new CudaModule(device, (InputStream) null));
     assertThrows(NullPointerException.class, () -> new CudaModule(null, Ptx.bytes(Ptx.KERNELS)));
-    assertThrows(NullPointerException.class, () -> module.getFunction(null));
-    assertThrows(NullPointerException.class, () -> module.getGlobal(null));
-    assertThrows(NullPointerException.class, () -> module.getSurface(null));
-    assertThrows(NullPointerException.class, () -> module.getTexture(null));
-    assertThrows(NullPointerException.class, () -> new CudaKernel(module, (String) null));
-    assertThrows(NullPointerException.class, () -> new CudaKernel(module, (CudaFunction) null));
+    assertThrows(NullPointerException.class, () -> module().getFunction(null));
+    assertThrows(NullPointerException.class, () -> module().getGlobal(null));
+    assertThrows(NullPointerException.class, () -> module().getSurface(null));
+    assertThrows(NullPointerException.class, () -> module().getTexture(null));
+    assertThrows(NullPointerException.class, () -> new CudaKernel(module(), (String) null));
+    assertThrows(NullPointerException.class, () -> new CudaKernel(module(), (CudaFunction) null));
     assertThrows(NullPointerException.class, () -> new CudaKernel(null, "nothing"));
   }
 
   @Test
   void aRepeatedNameGivesTheSameObject() throws Exception {
-    assertSame(module.getFunction("saxpy"), module.getFunction("saxpy"));
-    assertNotSame(module.getFunction("saxpy"), module.getFunction("count"));
-    assertSame(module.getGlobal("counter"), module.getGlobal("counter"));
-    assertNotSame(module.getGlobal("counter"), module.getGlobal("table"));
+    assertSame(module().getFunction("saxpy"), module().getFunction("saxpy"));
+    assertNotSame(module().getFunction("saxpy"), module().getFunction("count"));
+    assertSame(module().getGlobal("counter"), module().getGlobal("counter"));
+    assertNotSame(module().getGlobal("counter"), module().getGlobal("table"));
     CudaModule references = own(new CudaModule(device, Ptx.bytes(Ptx.resource("references.ptx"))));
     assertSame(references.getTexture("picture"), references.getTexture("picture"));
     assertSame(references.getSurface("canvas"), references.getSurface("canvas"));
@@ -145,9 +145,9 @@ class ModuleTest extends OnDevice {
     Threads.together(
         8,
         unused -> {
-          found.add(module.getGlobal("counter"));
+          found.add(module().getGlobal("counter"));
           for (String name : names) {
-            found.add(module.getFunction(name));
+            found.add(module().getFunction(name));
           }
         });
     assertEquals(names.size() + 1, found.size());
@@ -156,17 +156,17 @@ class ModuleTest extends OnDevice {
   @Test
   void unknownNamesAreNotFound() {
     for (String name : List.of("absent", "caf\u00e9", "nothing\0more")) {
-      assertCode(NOT_FOUND, () -> module.getFunction(name));
-      assertCode(NOT_FOUND, () -> module.getGlobal(name));
-      assertCode(NOT_FOUND, () -> module.getSurface(name));
-      assertCode(NOT_FOUND, () -> module.getTexture(name));
+      assertCode(NOT_FOUND, () -> module().getFunction(name));
+      assertCode(NOT_FOUND, () -> module().getGlobal(name));
+      assertCode(NOT_FOUND, () -> module().getSurface(name));
+      assertCode(NOT_FOUND, () -> module().getTexture(name));
     }
   }
 
   @Test
   void aMissingKernelListsThoseThatExist() {
     assertCode(NOT_FOUND, () -> kernel("saxpi"), "saxpi", "saxpy", "relay");
-    assertCode(NOT_FOUND, () -> kernel("scale"), "_Z5scalePf", "mangl");
+    assertCode(NOT_FOUND, () -> kernel("scael"), "_Z5scalePf", "mangl");
   }
 
   @Test
@@ -174,23 +174,23 @@ class ModuleTest extends OnDevice {
     CudaModule other = own(Ptx.load(device));
     kernel("count").launch(ONE_THREAD, out);
     kernel("count").launch(ONE_THREAD, out);
-    new CudaKernel(module, other.getFunction("count")).launch(ONE_THREAD, out.atOffset(4));
+    new CudaKernel(module(), other.getFunction("count")).launch(ONE_THREAD, out.atOffset(4));
     assertArrayEquals(new int[] {42, 41}, ints(out, 2));
   }
 
   @Test
   void nothingFromAnUnloadedModuleReachesTheDriver() throws Exception {
-    CudaFunction function = module.getFunction("nothing");
+    CudaFunction function = module().getFunction("nothing");
     CudaKernel nothing = kernel("nothing");
-    module.getGlobal("counter");
+    module().getGlobal("counter");
     nothing.launch(ONE_THREAD);
-    module.unload();
-    module.unload();
-    module.close();
-    assertClosed(() -> module.getFunction("nothing"));
-    assertClosed(() -> module.getGlobal("counter"));
-    assertClosed(() -> module.getSurface("canvas"));
-    assertClosed(() -> module.getTexture("picture"));
+    module().unload();
+    module().unload();
+    module().close();
+    assertClosed(() -> module().getFunction("nothing"));
+    assertClosed(() -> module().getGlobal("counter"));
+    assertClosed(() -> module().getSurface("canvas"));
+    assertClosed(() -> module().getTexture("picture"));
     assertClosed(() -> function.getAttribute(CudaFunction.ATTRIBUTE_NUM_REGS));
     assertClosed(() -> function.setCacheConfig(CacheConfig.PREFER_L1));
     assertClosed(() -> function.setSharedMemConfig(SharedMemConfig.DEFAULT_BANK_SIZE));
@@ -203,14 +203,14 @@ class ModuleTest extends OnDevice {
     var cache = new CudaModule.Cache();
     CudaModule other = own(Ptx.load(device));
     assertNull(cache.get(device, List.of(1)));
-    assertNull(cache.put(device, List.of(1), module));
-    assertSame(module, cache.get(new CudaDevice(0), Arrays.asList(1)));
+    assertNull(cache.put(device, List.of(1), module()));
+    assertSame(module(), cache.get(new CudaDevice(0), Arrays.asList(1)));
     assertNull(cache.get(new CudaDevice(1), List.of(1)));
-    assertSame(module, cache.put(device, List.of(1), other));
+    assertSame(module(), cache.put(device, List.of(1), other));
     assertSame(other, cache.put(device, List.of(1), null));
     assertNull(cache.get(device, List.of(1)));
-    assertNull(cache.put(null, null, module));
-    assertSame(module, cache.get(null, null));
+    assertNull(cache.put(null, null, module()));
+    assertSame(module(), cache.get(null, null));
     assertNull(cache.get(device, null));
     kernel("count").launch(ONE_THREAD, out);
     assertEquals(41, firstInt(out));
@@ -225,11 +225,11 @@ class ModuleTest extends OnDevice {
         threads,
         thread -> {
           for (int key = thread; key < keys; key += threads) {
-            cache.put(device, key, module);
+            cache.put(device, key, module());
           }
         });
     for (int key = 0; key < keys; key++) {
-      assertSame(module, cache.get(device, key));
+      assertSame(module(), cache.get(device, key));
     }
   }
 }

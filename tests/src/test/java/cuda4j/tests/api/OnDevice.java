@@ -18,14 +18,13 @@ abstract class OnDevice {
   static final CudaGrid ONE_THREAD = new CudaGrid(1, 1);
 
   CudaDevice device;
-  CudaModule module;
   CudaBuffer out;
+  private CudaModule module;
   private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
   @BeforeEach
-  void loadKernels(CudaDevice given) throws CudaException {
+  void allocateOutput(CudaDevice given) throws CudaException {
     device = given;
-    module = own(Ptx.load(device));
     out = zeroed(64);
   }
 
@@ -48,8 +47,15 @@ abstract class OnDevice {
     return buffer;
   }
 
+  synchronized CudaModule module() throws CudaException {
+    if (module == null) {
+      module = own(Ptx.load(device));
+    }
+    return module;
+  }
+
   CudaKernel kernel(String name) throws CudaException {
-    return new CudaKernel(module, name);
+    return new CudaKernel(module(), name);
   }
 
   static int[] ints(CudaBuffer buffer, int count) throws CudaException {
