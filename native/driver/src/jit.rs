@@ -1,13 +1,12 @@
 //! Options for the driver's just-in-time compiler and linker, and what they report back.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use cuda4j_abi::*;
 use parking_lot::Mutex;
 
-/// The error log that exceptions quote is kept at this size at least, whether or not the user asked for one.
-const OWN_ERROR_LOG_BYTES: usize = 16 << 10;
+/// Logs are kept at this size at least where we need them, whether or not the user asked for one.
+const OWN_LOG_BYTES: usize = 64 << 10;
 /// No log is this long, so a larger request need not be allocated.
 const LONGEST_LOG_BYTES: usize = 64 << 20;
 
@@ -46,15 +45,56 @@ impl JitOptions {
         self.report.lock().clone()
     }
 
+    pub(crate) fn target(&self) -> Option<u32> {
+        self.values.get(&CU_JIT_TARGET).copied()
+    }
+
     fn log_bytes(&self, size_option: CUjit_option) -> usize {
         self.values.get(&size_option).map_or(0, |&bytes| LONGEST_LOG_BYTES.min(bytes as usize))
+    }
+
+    /// Keeps as much of `report` as these options asked for.
+    pub(crate) fn publish(&self, mut report: JitReport) {
+        for (log, size_option) in [
+            (&mut report.info_log, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES),
+            (&mut report.error_log, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
+        ] {
+            // A log's size counts its terminator.
+            let room = self.log_bytes(size_option).saturating_sub(1).min(log.len());
+            log.truncate((0..=room).rfind(|&end| log.is_char_boundary(end)).unwrap_or(0));
+        }
+        if !self.values.contains_key(&CU_JIT_WALL_TIME) {
+            report.milliseconds = 0.0;
+        }
+        *self.report.lock() = report;
+    }
+}
+
+/// The calls that take options. Each refuses some that the others accept.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum JitUse {
+    Module,
+    Link,
+    LinkInput,
+}
+
+impl JitUse {
+    fn takes(self, option: CUjit_option) -> bool {
+        match option {
+            // The linker always compiles PTX when it has no exact match.
+            CU_JIT_FALLBACK_STRATEGY => self == JitUse::Module,
+            // An input reports through its link, and has its link's target.
+            CU_JIT_WALL_TIME..=CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES | CU_JIT_TARGET_FROM_CUCONTEXT | CU_JIT_TARGET => {
+                self != JitUse::LinkInput
+            }
+            _ => true,
+        }
     }
 }
 
 /// Options as the driver takes them. It writes its results into the value slots and the logs, and a linker goes on
 /// doing so for its whole life, so all of these are on the heap and never resized.
 pub(crate) struct JitSlots {
-    options: Arc<JitOptions>,
     keys: Vec<CUjit_option>,
     values: Vec<usize>,
     info_log: Vec<u8>,
@@ -62,21 +102,22 @@ pub(crate) struct JitSlots {
 }
 
 impl JitSlots {
-    pub fn new(options: Arc<JitOptions>) -> Self {
+    pub fn new(options: &JitOptions, purpose: JitUse) -> Self {
         let mut slots: BTreeMap<_, _> = options.values.iter().map(|(&key, &value)| (key, value as usize)).collect();
-        let mut log = |buffer_option, size_option, least: usize| {
-            let bytes = options.log_bytes(size_option).max(least);
-            let mut log = vec![0u8; bytes + 1];
-            slots.remove(&size_option);
-            if bytes > 0 {
-                slots.extend([(buffer_option, log.as_mut_ptr() as usize), (size_option, bytes)]);
+        let mut log = |buffer_option, size_option, needed_by_us: bool| {
+            let asked = slots.remove(&size_option).is_some();
+            if !purpose.takes(size_option) || !(asked || needed_by_us) {
+                return Vec::new();
             }
+            let bytes = options.log_bytes(size_option).max(OWN_LOG_BYTES);
+            let mut log = vec![0u8; bytes + 1];
+            slots.extend([(buffer_option, log.as_mut_ptr() as usize), (size_option, bytes)]);
             log
         };
-        let info_log = log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, 0);
-        let error_log = log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, OWN_ERROR_LOG_BYTES);
-        let (keys, values) = slots.into_iter().unzip();
-        Self { options, keys, values, info_log, error_log }
+        let info_log = log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, purpose == JitUse::Link);
+        let error_log = log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, true);
+        let (keys, values) = slots.into_iter().filter(|&(option, _)| purpose.takes(option)).unzip();
+        Self { keys, values, info_log, error_log }
     }
 
     /// The count, keys and values to pass to the driver.
@@ -84,24 +125,17 @@ impl JitSlots {
         (self.keys.len() as c_uint, self.keys.as_mut_ptr(), self.values.as_mut_ptr().cast())
     }
 
-    /// The whole error log, however little of it the user asked for.
-    pub fn error_log(&self) -> String {
-        text(&self.error_log)
-    }
-
-    /// Copies what the driver has written to the options' report.
-    pub fn publish(&self) {
+    /// All that the driver has written.
+    pub fn report(&self) -> JitReport {
         // Results are 32 bits wide, in the low half of their own slots.
         let result =
             |option| self.keys.iter().position(|&key| key == option).map_or(0, |slot| self.values[slot] as u32);
-        // A log's size counts its terminator.
-        let asked_for = |log: &[u8], size_option| text(&log[..self.options.log_bytes(size_option).saturating_sub(1)]);
-        *self.options.report.lock() = JitReport {
-            info_log: asked_for(&self.info_log, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES),
-            error_log: asked_for(&self.error_log, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
+        JitReport {
+            info_log: text(&self.info_log),
+            error_log: text(&self.error_log),
             threads_per_block: result(CU_JIT_THREADS_PER_BLOCK),
             milliseconds: f32::from_bits(result(CU_JIT_WALL_TIME)),
-        };
+        }
     }
 }
 

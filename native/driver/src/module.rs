@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cuda4j_abi::*;
 
 use crate::image::Image;
-use crate::jit::JitSlots;
+use crate::jit::{JitSlots, JitUse};
 use crate::sys::{answer, owned_text, version_text};
 use crate::{Device, Error, Function, JitOptions, Result, System};
 
@@ -19,7 +19,7 @@ pub struct Module {
 impl Module {
     /// Loads PTX, a cubin or a fatbin. `options` receives the compiler's report, whatever the outcome.
     pub fn load(device: &'static Device, image: &[u8], options: Arc<JitOptions>) -> Result<Self> {
-        let mut slots = JitSlots::new(options);
+        let mut slots = JitSlots::new(&options, JitUse::Module);
         let loaded = Image::new(image).and_then(|mut image| {
             let (count, keys, values) = slots.arguments();
             // SAFETY: the image is whole and terminated, and it and the slots outlive the call.
@@ -27,10 +27,10 @@ impl Module {
                 answer(|raw| unsafe { driver.cuModuleLoadDataEx(raw, image.as_mut_ptr(), count, keys, values) })
             })
         });
-        slots.publish();
+        options.publish(slots.report());
         loaded.map(|raw| Self { device, raw }).map_err(|error| {
             let error = error.during(format_args!("load a module of {} bytes", image.len()));
-            device.note_what_it_runs(error.with_note(slots.error_log()))
+            device.note_what_it_runs(error.with_note(slots.report().error_log))
         })
     }
 

@@ -15,7 +15,7 @@ use super::store::Store;
 use crate::settings;
 
 /// Threads claim this much at a time, so one that is late or slow holds the others up by a few microseconds at most.
-const PIECE_BYTES: usize = 32 << 10;
+const PIECE_BYTES: usize = 16 << 10;
 /// Longer than a step takes on the bus, so helpers stay awake through a copy.
 const SPIN: Duration = Duration::from_micros(250);
 /// More threads than this add no speed on the fastest bus.

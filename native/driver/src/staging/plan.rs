@@ -8,7 +8,7 @@ const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
 /// Up to this size the driver sends an upload inside its command queue, which beats any staging.
-pub(super) const SMALL_COPY_BYTES: usize = 64 * KIB;
+pub(super) const SMALL_COPY_BYTES: usize = 16 * KIB;
 /// Without a ring, a step stays within a core's cache between our copy and the driver's.
 pub(super) const UNPINNED_STEP_BYTES: usize = MIB;
 /// A ring has an event for each slot, and more slots than this hide no more waiting.
@@ -39,10 +39,17 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn new(bytes: usize, direction: Direction, ring_bytes: usize) -> Self {
+        // Eight steps overlap most of a copy with the bus, and each should outweigh its two driver calls.
         let step = (bytes / 8).next_power_of_two().clamp(256 * KIB, ring_bytes / 4);
-        let threads = (bytes.min(step) / (64 * KIB)).clamp(1, 12);
-        let store =
-            if direction == Direction::Download && bytes >= 32 * MIB { Store::Streaming } else { Store::Cached };
+        // A smaller copy is over before a sleeping helper arrives.
+        let threads = if bytes < 512 * KIB { 1 } else { step / (64 * KIB) };
+        let streaming_from = match direction {
+            // The bus reads memory faster than it reads lines out of the cores' caches.
+            Direction::Upload => 128 * KIB,
+            // Until the target is too large to stay in the cache, its reader would rather find it there.
+            Direction::Download => 32 * MIB,
+        };
+        let store = if bytes >= streaming_from { Store::Streaming } else { Store::Cached };
         Self { step, slots: (ring_bytes / step).min(MOST_SLOTS), mover: Mover::new(threads, store) }
     }
 }

@@ -214,7 +214,7 @@ public final class CudaJitOptions implements Cloneable {
   }
 
   /**
-   * Sets what to take from a fatbin that has no exact match.
+   * Sets what to take from a fatbin that has no exact match. A linker always takes the PTX.
    *
    * @param strategy the choice; null means {@link Fallback#PreferPtx}
    * @return these options
