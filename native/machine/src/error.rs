@@ -33,6 +33,34 @@ pub struct LoadError {
     pub reason: String,
 }
 
+/// A [`LoadError`] that has yet to learn its place.
+pub(crate) struct Refusal {
+    kind: LoadErrorKind,
+    reason: String,
+    line: Option<u32>,
+}
+
+pub(crate) type Checked<T = ()> = Result<T, Refusal>;
+
+impl Refusal {
+    pub fn new(kind: LoadErrorKind, reason: impl Into<String>) -> Self {
+        Self { kind, reason: reason.into(), line: None }
+    }
+
+    /// Sets the line, unless a nearer one is known.
+    pub fn at(self, line: u32) -> Self {
+        Self { line: self.line.or(Some(line)), ..self }
+    }
+
+    pub fn within(self, unit: &crate::Unit, line: u32) -> LoadError {
+        LoadError { kind: self.kind, unit: unit.name.clone(), line: self.line.unwrap_or(line), reason: self.reason }
+    }
+}
+
+pub(crate) fn invalid<T>(reason: impl Into<String>) -> Checked<T> {
+    Err(Refusal::new(LoadErrorKind::Syntax, reason))
+}
+
 /// The cause of a [`Fault`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FaultKind {

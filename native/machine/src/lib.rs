@@ -2,14 +2,22 @@
 //!
 //! A [`Memory`] is the address space that all devices share. [`Unit::parse`] reads one PTX text, [`Module::load`]
 //! links units and decodes them, and [`Kernel::launch`] runs a grid to its end on the calling thread and helpers.
-#![allow(dead_code)]
+//!
+//! Inside, `link` gives every name an address, and `decode` turns each instruction into closures that work on all
+//! 32 lanes of a warp at once (`program`, `rows`). `run` schedules lanes, warps and blocks, and checks their accesses.
 
+mod decode;
 mod error;
-mod launch;
+mod link;
 mod memory;
 mod module;
+mod program;
+mod rows;
+mod run;
+mod simd;
+mod softfloat;
 
 pub use error::{Fault, FaultKind, LoadError, LoadErrorKind};
-pub use launch::Launch;
 pub use memory::{AllocationInfo, AllocationKind, Memory, MemoryError};
 pub use module::{Global, Kernel, KernelInfo, Module, NEWEST_PTX_VERSION, Parameter, Unit};
+pub use run::Launch;

@@ -1,7 +1,8 @@
 //! Parsed units, loaded modules and their kernels.
-#![allow(unused_variables)]
 
+use crate::program::{Function, SharedVariable};
 use crate::{Fault, Launch, LoadError, LoadErrorKind, Memory};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The newest PTX ISA version that loads, as major and minor.
@@ -9,13 +10,33 @@ pub const NEWEST_PTX_VERSION: (u32, u32) = (9, 0);
 
 /// One PTX text, parsed and found fit for a device. Cheap to clone.
 #[derive(Clone)]
-pub struct Unit {}
+pub struct Unit {
+    pub(crate) name: String,
+    pub(crate) tree: Arc<cuda4j_ptx::Module>,
+}
 
 impl Unit {
     /// Parses `text` for a device of the given `capability` (75 for 7.5). Errors cite `name`.
     pub fn parse(name: &str, text: &[u8], capability: u32) -> Result<Self, LoadError> {
-        let reason = "PTX cannot be parsed yet".into();
-        Err(LoadError { kind: LoadErrorKind::Unsupported, unit: name.into(), line: 1, reason })
+        let refuse = |kind, line, reason| LoadError { kind, unit: name.into(), line, reason };
+        let syntax = |error: cuda4j_ptx::Error| refuse(LoadErrorKind::Syntax, error.line, error.reason);
+        let version = cuda4j_ptx::parse_version(text).map_err(syntax)?;
+        if version.value > NEWEST_PTX_VERSION {
+            let [found, newest] = [version.value, NEWEST_PTX_VERSION].map(|(major, minor)| format!("{major}.{minor}"));
+            let reason = format!("unsupported .version {found}; the newest that loads is {newest}");
+            return Err(refuse(LoadErrorKind::VersionTooNew, version.line, reason));
+        }
+        let tree = cuda4j_ptx::parse(text).map_err(syntax)?;
+        if tree.target.value > capability {
+            let (target, major, minor) = (tree.target.value, capability / 10, capability % 10);
+            let reason = format!(".target sm_{target} is newer than the device's compute capability {major}.{minor}");
+            return Err(refuse(LoadErrorKind::TargetTooNew, tree.target.line, reason));
+        }
+        if tree.address_size.value != 64 {
+            let reason = "32-bit addresses are not supported; the PTX needs .address_size 64".into();
+            return Err(refuse(LoadErrorKind::AddressSize, tree.address_size.line, reason));
+        }
+        Ok(Self { name: name.into(), tree: Arc::new(tree) })
     }
 }
 
@@ -55,50 +76,89 @@ pub struct KernelInfo {
     pub target: u32,
 }
 
+/// A kernel, and what launching it takes.
+pub(crate) struct Entry {
+    pub info: KernelInfo,
+    pub function: usize,
+    /// The numbers of the shared variables that it can reach, in order.
+    pub shared: Vec<usize>,
+}
+
+/// What faults need to know of a unit.
+pub(crate) struct Source {
+    pub name: String,
+    pub files: BTreeMap<u32, String>,
+}
+
+/// The contents of a [`Module`].
+pub(crate) struct Linked {
+    pub memory: Arc<Memory>,
+    pub device: u32,
+    pub sources: Vec<Source>,
+    pub functions: Vec<Function>,
+    pub entries: Vec<Entry>,
+    pub shared: Vec<SharedVariable>,
+    pub globals: Vec<Global>,
+    pub textures: Vec<String>,
+    pub surfaces: Vec<String>,
+}
+
+impl Drop for Linked {
+    fn drop(&mut self) {
+        for global in &self.globals {
+            let _ = self.memory.remove(global.address, |_| true);
+        }
+    }
+}
+
 /// Linked and decoded PTX. Cheap to clone; its variables are freed with the last clone and kernel.
 #[derive(Clone)]
-pub struct Module {}
+pub struct Module(Arc<Linked>);
 
 impl Module {
     /// Links `units`, allocates and initialises their variables on `device`, and decodes every function.
     pub fn load(memory: &Arc<Memory>, device: u32, units: &[Unit]) -> Result<Self, LoadError> {
-        Ok(Self {})
+        crate::link::link(memory, device, units).map(Arc::new).map(Self)
     }
 
     pub fn kernels(&self) -> Vec<Kernel> {
-        Vec::new()
+        (0..self.0.entries.len()).map(|entry| Kernel { module: self.0.clone(), entry }).collect()
     }
 
     pub fn kernel(&self, name: &str) -> Option<Kernel> {
-        None
+        let entry = self.0.entries.iter().position(|entry| entry.info.name == name)?;
+        Some(Kernel { module: self.0.clone(), entry })
     }
 
     pub fn globals(&self) -> &[Global] {
-        &[]
+        &self.0.globals
     }
 
     /// The names of the `.texref` variables.
     pub fn textures(&self) -> &[String] {
-        &[]
+        &self.0.textures
     }
 
     /// The names of the `.surfref` variables.
     pub fn surfaces(&self) -> &[String] {
-        &[]
+        &self.0.surfaces
     }
 }
 
 /// An entry point. Cheap to clone, and keeps its module alive.
 #[derive(Clone)]
-pub struct Kernel(Arc<KernelInfo>);
+pub struct Kernel {
+    module: Arc<Linked>,
+    entry: usize,
+}
 
 impl Kernel {
     pub fn info(&self) -> &KernelInfo {
-        &self.0
+        &self.module.entries[self.entry].info
     }
 
     /// Runs the grid on the module's device, and returns when it has ended. Launches may run side by side.
     pub fn launch(&self, launch: &Launch) -> Result<(), Fault> {
-        Ok(())
+        crate::run::run(&self.module, &self.module.entries[self.entry], launch)
     }
 }

@@ -92,8 +92,7 @@ impl Memory {
 
     /// Allocates pinned or managed memory: the address is page-aligned, and good on the host and on every device.
     pub fn allocate_host(&self, size: u64) -> Result<u64, MemoryError> {
-        let bytes = Bytes::zeroed(size as usize, 4096).ok_or(MemoryError::OutOfMemory(size))?;
-        self.table_mut().insert_host(bytes, size, AllocationKind::Host)
+        self.allocate_host_as(AllocationKind::Host, size)
     }
 
     /// Lets every device use the host's memory, at the host's address, until that address is freed.
@@ -182,6 +181,11 @@ impl Memory {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn allocate_host_as(&self, kind: AllocationKind, size: u64) -> Result<u64, MemoryError> {
+        let bytes = Bytes::zeroed(size as usize, 4096).ok_or(MemoryError::OutOfMemory(size))?;
+        self.table_mut().insert_host(bytes, size, kind)
     }
 
     /// Allocates on `device`, unless that takes the bytes of its sort past `budget`.

@@ -1,5 +1,6 @@
-//! Runs a grid.
+//! What a launch asks for.
 
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 /// One run of a kernel. The caller checks the shape against the device's limits.
@@ -20,6 +21,8 @@ pub struct Launch<'a> {
     /// Whether a race on shared memory is a fault.
     pub check_races: bool,
     pub time_limit: Option<Duration>,
+    /// Once this is set, the launch soon returns, leaving its work undone.
+    pub stop: Option<&'a AtomicBool>,
     /// Receives the text of each `printf`, from any thread.
     pub print: &'a (dyn Fn(&[u8]) + Sync),
 }
@@ -37,6 +40,7 @@ impl<'a> Launch<'a> {
             heap_bytes: 8 << 20,
             check_races: false,
             time_limit: None,
+            stop: None,
             print: &|_| {},
         }
     }

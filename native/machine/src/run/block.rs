@@ -1,0 +1,167 @@
+//! Schedules the warps of one block, and runs its barriers.
+
+use super::access::Cache;
+use super::context::{Extent, PATIENCE};
+use super::local::Local;
+use super::report::{describe_deadlock, report};
+use super::shared::Shared;
+use super::warp::{Stop, Warp};
+use super::{Context, Grid, out_of_memory};
+use crate::program::{Reduction, Trap};
+use crate::rows::{ALL_LANES, LANES, Mask, first_lane, lanes};
+use crate::{Fault, FaultKind};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    Working,
+    /// The block may be waiting for another.
+    Polling,
+}
+
+/// One of a block's barriers. Its masks have a bit for each warp.
+#[derive(Clone, Copy, Default)]
+struct Meeting {
+    arrivals: u32,
+    arrived: Mask,
+    waiting: Mask,
+    /// The number of warps that take part, if not all.
+    expected: Option<u32>,
+}
+
+pub struct Block {
+    id: [u32; 3],
+    warps: Vec<(Warp, Local)>,
+    shared: Shared,
+    barriers: [Meeting; 16],
+    /// The warps that have not exited.
+    alive: Mask,
+}
+
+impl Block {
+    pub fn new(grid: &Grid) -> Result<Self, Fault> {
+        let warps = grid.thread_ids.iter().map(|_| Default::default()).collect();
+        Ok(Self { id: [0; 3], warps, shared: Shared::new(grid)?, barriers: Default::default(), alive: 0 })
+    }
+
+    pub fn start(&mut self, grid: &Grid, id: [u32; 3]) -> Result<(), Fault> {
+        (self.id, self.barriers, self.alive) = (id, Default::default(), ALL_LANES >> (LANES - self.warps.len()));
+        self.shared.restart(grid);
+        for (index, (warp, local)) in self.warps.iter_mut().enumerate() {
+            let threads = (grid.threads_per_block as usize - index * LANES).min(LANES);
+            warp.start(grid, local, ALL_LANES >> (LANES - threads)).map_err(|trap| out_of_memory(trap.reason))?;
+        }
+        Ok(())
+    }
+
+    /// Gives the warps turns until the block ends or has had its share of time.
+    pub fn run_slice(&mut self, grid: &Grid, cache: &mut Cache) -> Result<Progress, Fault> {
+        if let Some(limit) = grid.overrun() {
+            let reason = format!("the kernel ran past its time limit of {} s", limit.as_secs_f64());
+            return Err(self.fault_in_waiting_warp(grid, FaultKind::Timeout, reason));
+        }
+        let (mut spent, mut polled) = (0, false);
+        while spent < PATIENCE {
+            let before = spent;
+            for index in lanes(self.alive) {
+                let (warp, local) = &mut self.warps[index];
+                if !warp.can_run() {
+                    continue;
+                }
+                cache.refresh(grid);
+                let mut context = Context {
+                    rows: warp.frames.open(grid, 0).1,
+                    frame: Extent::default(),
+                    grid,
+                    block: self.id,
+                    warp: index,
+                    local,
+                    shared: &mut self.shared,
+                    cache,
+                    patience: PATIENCE,
+                    polled: false,
+                };
+                warp.run(&mut context).map_err(|stop| report(grid, self.id, index, warp, stop))?;
+                spent += PATIENCE - context.patience;
+                polled |= context.polled;
+                if warp.alive == 0 {
+                    self.alive &= !(1 << index);
+                    (0..self.barriers.len()).for_each(|id| self.open_if_full(grid, id));
+                } else if let Some(id) = warp.barrier_id() {
+                    self.arrive(grid, index, id);
+                }
+            }
+            if self.alive == 0 {
+                return Ok(Progress::Done);
+            } else if spent == before {
+                let reason = describe_deadlock(grid, self.warps.iter().map(|(warp, _)| warp));
+                return Err(self.fault_in_waiting_warp(grid, FaultKind::Deadlock, reason));
+            }
+        }
+        Ok(if polled { Progress::Polling } else { Progress::Working })
+    }
+
+    fn arrive(&mut self, grid: &Grid, index: usize, id: usize) {
+        let (meeting, warp, mut waits) = (&mut self.barriers[id], &mut self.warps[index].0, false);
+        warp.at_barrier(grid, |barrier, rows, mask| {
+            meeting.expected = barrier.threads.map(|slot| rows.lane(slot, first_lane(mask)) as u32 / 32);
+            waits |= barrier.waits;
+        });
+        meeting.arrivals += 1;
+        meeting.arrived |= 1 << index;
+        meeting.waiting |= Mask::from(waits) << index;
+        if !waits {
+            warp.pass_barrier(grid);
+        }
+        self.open_if_full(grid, id);
+    }
+
+    #[inline]
+    fn open_if_full(&mut self, grid: &Grid, id: usize) {
+        let meeting = self.barriers[id];
+        // Threads that have exited are not waited for, even by a barrier that counts the whole block.
+        let part = meeting.expected.filter(|&warps| warps as usize != self.warps.len());
+        if meeting.arrivals > 0 && part.map_or(self.alive & !meeting.arrived == 0, |warps| meeting.arrivals >= warps) {
+            self.barriers[id] = Meeting::default();
+            self.open(grid, meeting);
+        }
+    }
+
+    fn open(&mut self, grid: &Grid, meeting: Meeting) {
+        let (mut agreed, mut asked) = (0, 0);
+        for index in lanes(meeting.waiting) {
+            self.warps[index].0.at_barrier(grid, |barrier, rows, mask| {
+                if let Some((_, predicate, _)) = barrier.reduction {
+                    agreed += (rows.lanes_where(predicate) & mask).count_ones();
+                    asked += mask.count_ones();
+                }
+            });
+        }
+        for index in lanes(meeting.waiting) {
+            let warp = &mut self.warps[index].0;
+            if asked > 0 {
+                warp.at_barrier(grid, |barrier, rows, mask| match barrier.reduction {
+                    Some((Reduction::Count, _, result)) => rows.fill(result, mask, agreed.into()),
+                    Some((Reduction::All, _, result)) => rows.fill(result, mask, (agreed == asked).into()),
+                    Some((Reduction::Any, _, result)) => rows.fill(result, mask, (agreed > 0).into()),
+                    None => {}
+                });
+            }
+            warp.pass_barrier(grid);
+        }
+        if let Some(races) = &mut self.shared.races {
+            races.synchronize_warps(meeting.arrived | !self.alive, meeting.waiting);
+        }
+    }
+
+    /// Blames the block as a whole on a thread that could run, else on the first that waits.
+    fn fault_in_waiting_warp(&self, grid: &Grid, kind: FaultKind, reason: String) -> Fault {
+        let index = lanes(self.alive).find(|&index| self.warps[index].0.can_run()).unwrap_or(first_lane(self.alive));
+        let warp = &self.warps[index].0;
+        let group = warp.groups.iter().copied().min_by_key(|group| (!group.can_run(), first_lane(group.mask)));
+        let group = group.expect("a warp that has not exited has a group");
+        let op = if group.can_run() { 0 } else { warp.basic_block(grid, group).ops.len() };
+        let trap = Box::new(Trap { kind, lane: first_lane(group.mask), reason });
+        report(grid, self.id, index, warp, Stop { trap, group, op })
+    }
+}

@@ -1,0 +1,38 @@
+//! Compiles an operation once for each vector instruction set, and picks the best that this CPU has.
+
+use crate::program::{Op, Outcome};
+use crate::rows::{LANES, Mask};
+use crate::run::Context;
+
+/// Boxes `body`, which must be marked `#[inline(always)]` so that it is compiled into each version.
+pub fn vectorized(body: impl Fn(&mut Context, Mask) -> Outcome + Send + Sync + 'static) -> Op {
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! return_if_present {
+            ($($feature:tt),*) => {{
+                $(#[target_feature(enable = $feature)])*
+                fn boxed(body: impl Fn(&mut Context, Mask) -> Outcome + Send + Sync + 'static) -> Op {
+                    // A closure inherits the features of the function that it is written in.
+                    Box::new(move |context, mask| body(context, mask))
+                }
+                if $(is_x86_feature_detected!($feature))&&* {
+                    // SAFETY: the CPU has the features.
+                    return unsafe { boxed(body) };
+                }
+            }};
+        }
+        return_if_present!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl", "bmi1", "lzcnt", "popcnt");
+        return_if_present!("avx2", "fma", "bmi1", "lzcnt", "popcnt");
+    }
+    Box::new(body)
+}
+
+/// Gathers the lowest bit of each lane.
+#[inline(always)]
+pub fn low_bits(row: [u32; LANES]) -> Mask {
+    let mut mask = 0;
+    for (lane, bits) in row.into_iter().enumerate() {
+        mask |= (bits & 1).wrapping_neg() & 1 << lane;
+    }
+    mask
+}
