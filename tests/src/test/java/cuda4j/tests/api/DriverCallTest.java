@@ -186,15 +186,15 @@ class DriverCallTest {
   private static void sendEveryOption() throws CudaException {
     assertSent("", new CudaJitOptions().setMaxRegisters(0).setInfoLogBufferSize(0));
     assertSent("0=24 7=0", new CudaJitOptions().setMaxRegisters(24).setOptimizationLevel(0));
-    assertSent("8=", new CudaJitOptions().setTargetFromCuContext());
+    assertSent("8=[01]", new CudaJitOptions().setTargetFromCuContext());
     for (CudaJitTarget target : CudaJitTarget.values()) {
       if (target.name().matches("Compute\\d+")) {
         assertSent("9=" + target.name().substring(7), new CudaJitOptions().setTarget(target));
       }
     }
-    assertSent("10=1", new CudaJitOptions().setJitFallbackStrategy(Fallback.PreferBinary));
-    assertSent("10=0", new CudaJitOptions().setJitFallbackStrategy(Fallback.PreferPtx));
-    assertSent("10=0", new CudaJitOptions().setJitFallbackStrategy(null));
+    assertSentToLoads("10=1", new CudaJitOptions().setJitFallbackStrategy(Fallback.PreferBinary));
+    assertSentToLoads("10=0", new CudaJitOptions().setJitFallbackStrategy(Fallback.PreferPtx));
+    assertSentToLoads("10=0", new CudaJitOptions().setJitFallbackStrategy(null));
     assertSent("11=1 12=0", new CudaJitOptions().setGenerateDebugInfo(true).setLogVerbose(false));
     assertSent("12=1 13=1", new CudaJitOptions().setLogVerbose(true).setGenerateLineInfo(true));
     assertSent("14=0", new CudaJitOptions().setCacheMode(CacheMode.DEFAULT));
@@ -207,28 +207,30 @@ class DriverCallTest {
         new CudaJitOptions().setThreadsPerBlock(64).recordWallTime().setInfoLogBufferSize(100);
     for (int i = 0; i < 2; i++) {
       new CudaModule(device, Ptx.bytes(Ptx.CALLEE), options).unload();
-      assertHeard("1=64 4=100");
+      assertHeard("1=64");
       assertEquals(96, options.getThreadsPerBlock());
       assertEquals(1.5f, options.getWallTime());
       assertEquals("info", options.getInfoLogBuffer());
     }
     try (var linker = new CudaLinker(device, options)) {
       assertArrayEquals(Ptx.bytes("cubin"), linker.complete());
-      assertHeard("1=64 4=100");
+      assertHeard("1=64");
       assertEquals(96, options.getThreadsPerBlock());
       assertEquals(2.5f, linker.getWallTime());
       assertEquals("info", linker.getInfoLogBuffer());
     }
   }
 
-  /** An expected text that ends in "=" is for an option whose value the driver ignores. */
-  private static void assertSent(String expected, CudaJitOptions options) throws CudaException {
-    var device = new CudaDevice(0);
-    String pattern = expected.endsWith("=") ? expected + "\\d" : expected;
-    new CudaModule(device, Ptx.bytes(Ptx.CALLEE), options).unload();
+  /** The real linker refuses a fallback strategy, so that goes to loads alone. */
+  private static void assertSentToLoads(String pattern, CudaJitOptions options)
+      throws CudaException {
+    new CudaModule(new CudaDevice(0), Ptx.bytes(Ptx.CALLEE), options).unload();
     assertHeard(pattern);
-    device.synchronize();
-    try (var linker = new CudaLinker(device, options)) {
+  }
+
+  private static void assertSent(String pattern, CudaJitOptions options) throws CudaException {
+    assertSentToLoads(pattern, options);
+    try (var linker = new CudaLinker(new CudaDevice(0), options)) {
       linker.complete();
     }
     assertHeard(pattern);

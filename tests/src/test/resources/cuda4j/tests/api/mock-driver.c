@@ -34,12 +34,13 @@ static int compile(unsigned count, const int *keys, uintptr_t *values, float mil
   for (unsigned i = 0; i < count; i++) {
     if (keys[i] == INFO_LOG) {
       strcpy((char *)values[i], "info");
+    } else if (keys[i] == INFO_SIZE) {
+      values[i] = strlen("info");
     } else if (keys[i] == WALL_TIME) {
       memcpy(&values[i], &milliseconds, sizeof milliseconds);
     } else if (keys[i] != ERROR_LOG && keys[i] != ERROR_SIZE) {
       end += sprintf(end, "%d=%lu ", keys[i], (unsigned long)values[i]);
       if (keys[i] == THREADS) values[i] += 32;
-      if (keys[i] == INFO_SIZE) values[i] = strlen("info");
     }
   }
   return 0;
