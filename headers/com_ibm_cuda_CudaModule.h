@@ -41,6 +41,14 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaModule_getTexture
 
 /*
  * Class:     com_ibm_cuda_CudaModule
+ * Method:    kernelSymbols
+ * Signature: (J)[Ljava/lang/String;
+ */
+JNIEXPORT jobjectArray JNICALL Java_com_ibm_cuda_CudaModule_kernelSymbols
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaModule
  * Method:    load
  * Signature: (I[BJ)J
  */

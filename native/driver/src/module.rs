@@ -39,7 +39,7 @@ impl Module {
         let found = self
             .device
             .enter(|driver| answer(|raw| unsafe { driver.cuModuleGetFunction(raw, self.raw, name.as_ptr()) }));
-        let raw = found.map_err(|error| self.explain_missing_kernel(not_found(error, "kernel", name)))?;
+        let raw = found.map_err(|error| not_found(error, "kernel", name))?;
         Function::new(self.clone(), raw, name.to_string_lossy().into_owned())
     }
 
@@ -58,18 +58,6 @@ impl Module {
         })?;
         names.sort();
         Ok(names)
-    }
-
-    fn explain_missing_kernel(&self, error: Error) -> Error {
-        if error.status() != CUDA_ERROR_NOT_FOUND {
-            return error;
-        }
-        let listing = match self.kernel_names() {
-            Ok(names) if names.is_empty() => "The module has no kernels.".into(),
-            Ok(names) => format!("The module's kernels are: {}.", names.join(", ")),
-            Err(_) => String::new(),
-        };
-        error.with_note(listing).with_note("The name of a C++ kernel is mangled unless it is declared extern \"C\".")
     }
 
     /// A variable's address and size.

@@ -13,6 +13,7 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 #[derive(Debug)]
 pub enum Failure {
     Cuda(cuda4j_driver::Error),
+    Compiler(cuda4j_compiler::Error),
     Jni(jni::errors::Error),
     Panic(String),
 }
@@ -20,6 +21,12 @@ pub enum Failure {
 impl From<cuda4j_driver::Error> for Failure {
     fn from(error: cuda4j_driver::Error) -> Self {
         Self::Cuda(error)
+    }
+}
+
+impl From<cuda4j_compiler::Error> for Failure {
+    fn from(error: cuda4j_compiler::Error) -> Self {
+        Self::Compiler(error)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use cuda4j_compiler::Error as CompilerError;
 use jni::errors::{Error as JniError, JniError as JniStatus, Result};
 use jni::objects::{JClass, JMethodID, JThrowable};
 use jni::refs::Global;
@@ -39,6 +40,11 @@ pub fn throw(env: &mut Env, failure: Failure, numbering: Numbering) -> Result<()
             Some(exception) => return exception.throw(env, &error, numbering),
             None => (jni_str!("java/lang/IllegalStateException"), error.to_string()),
         },
+        Failure::Compiler(error) => match error {
+            CompilerError::Toolkit(message) => (jni_str!("com/ibm/cuda/compiler/MissingToolkitException"), message),
+            CompilerError::Rejected(log) => (jni_str!("com/ibm/cuda/compiler/CompileException"), log),
+            CompilerError::Image(message) => (jni_str!("java/lang/IllegalArgumentException"), message),
+        },
         Failure::Jni(JniError::NullPtr(what)) => (jni_str!("java/lang/NullPointerException"), what.to_owned()),
         Failure::Jni(JniError::JniCall(JniStatus::NoMemory)) => {
             (jni_str!("java/lang/OutOfMemoryError"), "no room for a result of cuda4j".to_owned())
@@ -46,7 +52,9 @@ pub fn throw(env: &mut Env, failure: Failure, numbering: Numbering) -> Result<()
         Failure::Jni(error) => (jni_str!("java/lang/IllegalStateException"), format!("a JNI call failed: {error}")),
         Failure::Panic(message) => (jni_str!("java/lang/InternalError"), format!("a fault in cuda4j: {message}")),
     };
-    env.throw_new(class, JNIString::from(message))
+    // Given a name, `jni` would ask the thread's class loader, which may hold another copy of cuda4j.
+    let class = env.find_class(class)?;
+    env.throw_new(&class, JNIString::from(message))
 }
 
 impl ExceptionClass {

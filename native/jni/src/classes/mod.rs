@@ -3,6 +3,8 @@
 //! Most take a device's number beside a handle. The object knows its device, so the number then goes unused.
 
 mod buffer;
+mod compiler;
+mod cpp_names;
 mod cuda;
 mod device;
 mod event;

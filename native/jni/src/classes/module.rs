@@ -5,7 +5,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use cuda4j_driver::{Device, Module, Result};
-use jni::objects::{JByteArray, JString};
+use jni::objects::{JByteArray, JObjectArray, JString};
 use jni::sys::{jint, jlong};
 use parking_lot::Mutex;
 
@@ -50,6 +50,10 @@ natives! { CudaModule, Driver;
 
     fn getFunction(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
         Ok(MODULES.get(module)?.function(c_name(env, &name)?)?)
+    }
+
+    fn kernelSymbols(env, module: jlong) -> JObjectArray<'local, JString<'local>> {
+        text::new_strings(env, &MODULES.get(module)?.module.kernel_names()?)
     }
 
     fn getGlobal(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {

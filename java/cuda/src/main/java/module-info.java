@@ -8,4 +8,5 @@ module openj9.cuda {
   requires static org.jspecify;
 
   exports com.ibm.cuda;
+  exports com.ibm.cuda.compiler;
 }

@@ -1,10 +1,12 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.ModuleSource;
 import com.ibm.cuda.internal.NativeHandle;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,12 +56,23 @@ public final class CudaModule implements AutoCloseable {
     T find(long module) throws CudaException;
   }
 
+  static {
+    ModuleSource.setAttacher((module, source) -> module.source = source);
+  }
+
   final int deviceId;
   private final NativeHandle handle;
   private final Map<String, CudaFunction> functions = new ConcurrentHashMap<>();
   private final Map<String, CudaGlobal> globals = new ConcurrentHashMap<>();
   private final Map<String, CudaSurface> surfaces = new ConcurrentHashMap<>();
   private final Map<String, CudaTexture> textures = new ConcurrentHashMap<>();
+
+  /**
+   * The modules that hold templates instantiated on demand, by symbol. They close with this one.
+   */
+  private final Map<String, CudaModule> instantiations = new ConcurrentHashMap<>();
+
+  private volatile @Nullable ModuleSource source;
 
   /**
    * Loads a module.
@@ -129,28 +142,117 @@ public final class CudaModule implements AutoCloseable {
   }
 
   /**
-   * Finds a kernel.
+   * Finds a kernel. If {@link com.ibm.cuda.compiler.CudaCompiler} loaded this module from source, a
+   * template is instantiated when it is first asked for.
    *
-   * @param name its name in the module
+   * @param name its symbol, or its name in C++: {@code scale}, {@code ns::scale}, {@code
+   *     reduce<float, 256>}, or {@code scale(float*, int)} to choose an overload
    * @return the same object for the same name
    * @throws CudaException with code -500 if there is none; the message lists the kernels there are
    */
   public CudaFunction getFunction(String name) throws CudaException {
-    return find(
-        functions,
-        name,
-        module -> new CudaFunction(deviceId, handle, getFunction(deviceId, module, name), name));
+    return find(functions, name, module -> findKernel(module, name));
+  }
+
+  /**
+   * Lists the kernels that were loaded with this module.
+   *
+   * @return for each, the shortest name that {@link #getFunction} finds it by, in sorted order
+   * @throws CudaException if the module was not compiled by cuda4j and the driver is older than
+   *     CUDA 12.4
+   */
+  public List<String> getKernelNames() throws CudaException {
+    try (NativeHandle.Use module = handle.use()) {
+      return SourceNames.kernelNames(listKernels(module.value()));
+    }
+  }
+
+  private String[] listKernels(long module) throws CudaException {
+    try {
+      return kernelSymbols(module);
+    } catch (CudaException driverCannotTell) {
+      ModuleSource known = source;
+      if (known == null) {
+        throw driverCannotTell;
+      }
+      return known.kernelSymbols().toArray(String[]::new);
+    }
+  }
+
+  private CudaFunction findKernel(long module, String name) throws CudaException {
+    CudaException noSuchSymbol;
+    try {
+      return kernel(module, name, name);
+    } catch (CudaException e) {
+      if (e.code != SourceNames.NOT_FOUND) {
+        throw e;
+      }
+      noSuchSymbol = e;
+    }
+    String[] symbols;
+    try {
+      symbols = listKernels(module);
+    } catch (CudaException e) {
+      throw SourceNames.missingKernel(
+          name, "give a C++ kernel's mangled name, since " + e.getMessage(), e);
+    }
+    ModuleSource known = source;
+    String symbol = known == null ? null : known.loweredName(name);
+    if (symbol == null) {
+      symbol = SourceNames.kernelSymbol(name, symbols);
+    }
+    if (symbol != null) {
+      return kernel(module, symbol, name);
+    }
+    if (known != null && name.contains("<")) {
+      return instantiate(module, known, name);
+    }
+    throw SourceNames.unknownKernel(name, symbols, noSuchSymbol);
+  }
+
+  private CudaFunction kernel(long module, String symbol, String name) throws CudaException {
+    return new CudaFunction(deviceId, handle, getFunction(deviceId, module, symbol), name);
+  }
+
+  private CudaFunction instantiate(long module, ModuleSource known, String name)
+      throws CudaException {
+    ModuleSource.Instantiation made;
+    try {
+      made = known.instantiate(name);
+    } catch (ModuleSource.Failure e) {
+      throw SourceNames.missingKernel(name, e.getMessage(), e.getCause());
+    }
+    if (made.image == null) {
+      return kernel(module, made.symbol, name);
+    }
+    CudaModule loaded = new CudaModule(new CudaDevice(deviceId), made.image);
+    CudaModule earlier = instantiations.putIfAbsent(made.symbol, loaded);
+    // A close that ran meanwhile may have missed it.
+    if (earlier != null || handle.isClosed()) {
+      loaded.close();
+    }
+    CudaModule owner = Objects.requireNonNullElse(earlier, loaded);
+    try (NativeHandle.Use use = owner.handle.use()) {
+      return owner.kernel(use.value(), made.symbol, name);
+    }
   }
 
   /**
    * Finds a {@code __device__} or {@code __constant__} variable.
    *
-   * @param name its name in the module
+   * @param name its symbol, or its name in C++, such as {@code ns::table}
    * @return the same object for the same name
    * @throws CudaException with code -500 if there is none
    */
   public CudaGlobal getGlobal(String name) throws CudaException {
-    return find(globals, name, module -> new CudaGlobal(getGlobal(deviceId, module, name)));
+    return find(
+        globals, name, module -> new CudaGlobal(getGlobal(deviceId, module, variableSymbol(name))));
+  }
+
+  private String variableSymbol(String name) {
+    ModuleSource known = source;
+    String lowered = known == null ? null : known.loweredName("&" + name);
+    return lowered != null ? lowered : SourceNames.variableSymbol(name);
   }
 
   /**
@@ -194,7 +296,13 @@ public final class CudaModule implements AutoCloseable {
    * @throws CudaException if it cannot be released
    */
   public void unload() throws CudaException {
-    handle.close();
+    try {
+      handle.close();
+    } finally {
+      for (CudaModule instantiation : instantiations.values()) {
+        instantiation.close();
+      }
+    }
   }
 
   /**
@@ -217,6 +325,8 @@ public final class CudaModule implements AutoCloseable {
 
   private static native long getTexture(int deviceId, long module, String name)
       throws CudaException;
+
+  private static native String[] kernelSymbols(long module) throws CudaException;
 
   private static native long load(int deviceId, byte[] image, long options) throws CudaException;
 

@@ -6,11 +6,16 @@ import java.util.Optional;
 /**
  * The setting {@code x.y} is the property {@code cuda4j.x.y}, else the variable {@code CUDA4J_X_Y}.
  */
-final class Settings {
+public final class Settings {
   private Settings() {}
 
-  /** An empty value counts as unset. */
-  static Optional<String> get(String name) {
+  /**
+   * Reads a setting. An empty value counts as unset.
+   *
+   * @param name its name, without {@code cuda4j.}
+   * @return its value
+   */
+  public static Optional<String> get(String name) {
     String value = System.getProperty("cuda4j." + name, "");
     if (value.isEmpty()) {
       value = System.getenv("CUDA4J_" + name.toUpperCase(Locale.ROOT).replace('.', '_'));

@@ -1,0 +1,21 @@
+package com.ibm.cuda.compiler;
+
+/** Checks on text that is passed to the compiler. */
+final class Arguments {
+  private Arguments() {}
+
+  /** NVRTC would silently drop whatever follows a line break or a NUL. */
+  static boolean isLine(String text) {
+    return !text.isBlank()
+        && text.indexOf('\n') < 0
+        && text.indexOf('\r') < 0
+        && text.indexOf(0) < 0;
+  }
+
+  static String requireLine(String what, String text) {
+    if (!isLine(text)) {
+      throw new IllegalArgumentException(what + " must be one line of text, not '" + text + "'");
+    }
+    return text;
+  }
+}

@@ -1,0 +1,128 @@
+package com.ibm.cuda.compiler;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The installation of NVRTC that {@link CudaCompiler} uses, and the files that belong to it. */
+public final class CudaToolkit {
+  private final int major;
+  private final int minor;
+  private final List<Architecture> architectures;
+  private final Path library;
+  private final String origin;
+  private final List<Path> includePaths;
+  private final @Nullable Path linker;
+  private final @Nullable Path deviceRuntime;
+
+  CudaToolkit(
+      int major,
+      int minor,
+      int[] architectures,
+      String library,
+      String origin,
+      String[] includePaths,
+      @Nullable String linker,
+      @Nullable String deviceRuntime) {
+    this.major = major;
+    this.minor = minor;
+    this.architectures =
+        Arrays.stream(architectures).mapToObj(n -> new Architecture(Integer.toString(n))).toList();
+    this.library = Path.of(library);
+    this.origin = origin;
+    this.includePaths = Arrays.stream(includePaths).map(Path::of).toList();
+    this.linker = linker == null ? null : Path.of(linker);
+    this.deviceRuntime = deviceRuntime == null ? null : Path.of(deviceRuntime);
+  }
+
+  /**
+   * Finds and loads NVRTC. If the setting {@code cuda4j.toolkit} names a folder, only that is
+   * tried. Otherwise the order is a copy already loaded, {@code CUDA_HOME}, {@code CUDA_PATH}, the
+   * conda environment, Python's packages, the system's loader, and the usual toolkit folders.
+   *
+   * @return the toolkit
+   * @throws MissingToolkitException if there is none
+   */
+  public static CudaToolkit find() throws MissingToolkitException {
+    return NativeCompiler.toolkit();
+  }
+
+  /**
+   * Returns NVRTC's major version.
+   *
+   * @return 12 for 12.9
+   */
+  public int getMajorVersion() {
+    return major;
+  }
+
+  /**
+   * Returns NVRTC's minor version.
+   *
+   * @return 9 for 12.9
+   */
+  public int getMinorVersion() {
+    return minor;
+  }
+
+  /**
+   * Returns the architectures that NVRTC compiles for, without variants such as {@code sm_90a}.
+   *
+   * @return the architectures, oldest first
+   */
+  public List<Architecture> getArchitectures() {
+    return architectures;
+  }
+
+  /**
+   * Returns NVRTC's file.
+   *
+   * @return the path
+   */
+  public Path getLibrary() {
+    return library;
+  }
+
+  /**
+   * Says which step of the search found this toolkit.
+   *
+   * @return words for people, such as {@code CUDA_HOME}
+   */
+  public String getOrigin() {
+    return origin;
+  }
+
+  /**
+   * Returns the folders that hold CUDA's headers.
+   *
+   * @return the folders, or none if the headers are not installed
+   */
+  public List<Path> getIncludePaths() {
+    return includePaths;
+  }
+
+  /**
+   * Returns nvJitLink's file, which linking needs.
+   *
+   * @return the path, if it is installed
+   */
+  public Optional<Path> getLinkerLibrary() {
+    return Optional.ofNullable(linker);
+  }
+
+  /**
+   * Returns {@code libcudadevrt.a}, which {@link CompileOptions#withDeviceRuntime} needs.
+   *
+   * @return the path, if it is installed
+   */
+  public Optional<Path> getDeviceRuntimeLibrary() {
+    return Optional.ofNullable(deviceRuntime);
+  }
+
+  @Override
+  public String toString() {
+    return "NVRTC " + major + "." + minor + " (" + library + ")";
+  }
+}

@@ -1,0 +1,90 @@
+package com.ibm.cuda.internal;
+
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.CudaModule;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a module can ask of the source that it was compiled from. */
+public abstract class ModuleSource {
+  /** A template's instantiation, and an image that holds it if the module does not. */
+  public static final class Instantiation {
+    /** The kernel's symbol. */
+    public final String symbol;
+
+    /** Code to load beside the module, or null if the module has the symbol. */
+    public final byte @Nullable [] image;
+
+    /**
+     * Describes an instantiation.
+     *
+     * @param symbol the value of {@link #symbol}
+     * @param image the value of {@link #image}
+     */
+    public Instantiation(String symbol, byte @Nullable [] image) {
+      this.symbol = symbol;
+      this.image = image;
+    }
+  }
+
+  /** A template could not be instantiated. */
+  public static final class Failure extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    /**
+     * Describes a failure.
+     *
+     * @param reason why
+     * @param cause the compiler's exception, if it was the one to refuse
+     */
+    public Failure(@Nullable String reason, @Nullable Throwable cause) {
+      super(reason, cause);
+    }
+  }
+
+  private static volatile @Nullable BiConsumer<CudaModule, ModuleSource> attacher;
+
+  /** For the compiler's subclass. */
+  protected ModuleSource() {}
+
+  /**
+   * Lets {@link CudaModule} take sources without a public method for it.
+   *
+   * @param setter gives a module its source
+   */
+  public static void setAttacher(BiConsumer<CudaModule, ModuleSource> setter) {
+    attacher = setter;
+  }
+
+  /**
+   * Makes this the source of a module.
+   *
+   * @param module a module that was just loaded
+   */
+  protected final void attachTo(CudaModule module) {
+    Objects.requireNonNull(attacher).accept(module, this);
+  }
+
+  /** {@return the symbols of the module's kernels} */
+  public abstract List<String> kernelSymbols();
+
+  /**
+   * Looks up a name expression that was compiled with the source.
+   *
+   * @param expression the expression
+   * @return its symbol, or null
+   */
+  public abstract @Nullable String loweredName(String expression);
+
+  /**
+   * Compiles the source again, with a template's instantiation.
+   *
+   * @param expression such as {@code reduce<float, 256>}
+   * @return the instantiation
+   * @throws Failure if it cannot be compiled, or would not work with the module
+   * @throws CudaException if the device cannot be used
+   */
+  public abstract Instantiation instantiate(String expression) throws Failure, CudaException;
+}

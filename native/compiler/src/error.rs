@@ -1,0 +1,14 @@
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A part of the toolkit is missing or unusable. The text says what to install.
+    #[error("{0}")]
+    Toolkit(String),
+    /// The compiler or linker refused its input. The text is its log.
+    #[error("{0}")]
+    Rejected(String),
+    /// The bytes are not an image that can be read.
+    #[error("{0}")]
+    Image(String),
+}

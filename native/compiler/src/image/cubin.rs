@@ -1,0 +1,95 @@
+//! A cubin is an ELF file. Its `.nv.info` sections hold records of a form, an attribute number and a value.
+
+use super::{Contents, Kernel, Parameter, Resources};
+use crate::{Error, Result};
+use object::LittleEndian as LE;
+use object::elf;
+use object::read::elf::{FileHeader, SectionHeader, Sym};
+
+const MACHINE_CUDA: u16 = 190;
+const SYMBOL_IS_KERNEL: u8 = 0x10;
+/// The type that relocatable cubins give their variables.
+const SYMBOL_CUDA_OBJECT: u8 = 13;
+const VARIABLE_SECTIONS: [&[u8]; 3] = [b".nv.global", b".nv.global.init", b".nv.constant3"];
+const FORM_SIZED: u8 = 4;
+const PARAMETER: u8 = 0x17;
+const REGISTER_COUNT: u8 = 0x2f;
+/// Replaces `PARAMETER` in kernels with more than 4 KiB of parameters.
+const LARGE_PARAMETER: u8 = 0x45;
+/// From sm_90 on, a linked kernel's shared section starts with bytes that belong to the system.
+const RESERVED_SHARED_BYTES: u64 = 1024;
+
+pub fn read(image: &[u8]) -> Result<Contents> {
+    match parse(image) {
+        Ok(Some(contents)) => Ok(contents),
+        Ok(None) => Err(Error::Image("the image is an ELF file for the host, not a cubin".into())),
+        Err(error) => Err(Error::Image(format!("the cubin is damaged: {error}"))),
+    }
+}
+
+fn parse(image: &[u8]) -> object::Result<Option<Contents>> {
+    let header = elf::FileHeader64::<LE>::parse(image)?;
+    if header.e_machine(LE) != MACHINE_CUDA {
+        return Ok(None);
+    }
+    let flags = header.e_flags(LE).to_le_bytes();
+    let architecture = if header.e_ident.abi_version >= 8 { flags[1] } else { flags[0] };
+    let reserved = if architecture >= 90 && header.e_type(LE) == elf::ET_EXEC { RESERVED_SHARED_BYTES } else { 0 };
+    header.program_headers(LE, image)?;
+    let sections = header.sections(LE, image)?;
+    sections
+        .iter()
+        .filter(|section| section.sh_type(LE) < elf::SHT_LOOS)
+        .try_for_each(|it| it.data(LE, image).map(drop))?;
+    let section = |name: &str| sections.section_by_name(LE, name.as_bytes()).map(|(_, section)| section);
+    let info = |name: &str| section(name).map_or(Ok(&[][..]), |section| section.data(LE, image)).map(records);
+
+    let mut contents = Contents { architecture: Some(architecture.to_string()), ..Contents::default() };
+    let symbols = sections.symbols(LE, image, elf::SHT_SYMTAB)?;
+    let module_info = info(".nv.info")?;
+    for (index, entry) in symbols.enumerate().filter(|(_, entry)| !entry.is_undefined(LE)) {
+        let symbol = String::from_utf8_lossy(symbols.symbol_name(LE, entry)?).into_owned();
+        if entry.st_bind() == elf::STB_GLOBAL {
+            contents.definitions.push(symbol.clone());
+        }
+        if entry.st_type() == elf::STT_FUNC && entry.st_other() & SYMBOL_IS_KERNEL != 0 {
+            let registers = module_info.iter().find_map(|(attribute, words)| match (*attribute, &words[..]) {
+                (REGISTER_COUNT, &[owner, count]) if owner as usize == index.0 => Some(count),
+                _ => None,
+            });
+            let shared = section(&format!(".nv.shared.{symbol}")).map_or(0, |section| section.sh_size(LE));
+            let shared_bytes = shared.saturating_sub(reserved) as u32;
+            let mut parameters: Vec<_> = info(&format!(".nv.info.{symbol}"))?.iter().filter_map(parameter).collect();
+            parameters.sort();
+            let resources = registers.map(|registers| Resources { registers, shared_bytes });
+            contents.kernels.push(Kernel { symbol, parameters, resources });
+        } else if [elf::STT_OBJECT, SYMBOL_CUDA_OBJECT].contains(&entry.st_type()) {
+            let home = sections.section(object::SectionIndex(entry.st_shndx(LE).into()));
+            if home.and_then(|home| sections.section_name(LE, home)).is_ok_and(|name| VARIABLE_SECTIONS.contains(&name))
+            {
+                contents.variables.push(symbol);
+            }
+        }
+    }
+    Ok(Some(contents))
+}
+
+/// The records that have a value of some size: each one's attribute, and the value as words.
+fn records(mut bytes: &[u8]) -> Vec<(u8, Vec<u32>)> {
+    let mut found = Vec::new();
+    while let Some((&[form, attribute, low, high], rest)) = bytes.split_first_chunk() {
+        let size = if form == FORM_SIZED { usize::from(u16::from_le_bytes([low, high])) } else { 0 };
+        let Some((value, rest)) = rest.split_at_checked(size) else { break };
+        found.push((attribute, value.as_chunks().0.iter().map(|word| u32::from_le_bytes(*word)).collect()));
+        bytes = rest;
+    }
+    found
+}
+
+fn parameter((attribute, words): &(u8, Vec<u32>)) -> Option<Parameter> {
+    match (*attribute, &words[..]) {
+        (PARAMETER, &[_, place, layout]) => Some(Parameter { offset: place >> 16, size: layout >> 18 }),
+        (LARGE_PARAMETER, &[_, place, layout]) => Some(Parameter { offset: place >> 16, size: layout & 0xffff }),
+        _ => None,
+    }
+}

@@ -1,0 +1,77 @@
+//! One link: the cache first, then nvJitLink.
+
+use crate::cache::Key;
+use crate::dependencies::Dependencies;
+use crate::toolkit::identity;
+use crate::{Cache, Error, Format, Output, Result, Toolkit, image, names};
+use serde::Serialize;
+use std::collections::HashMap;
+
+#[derive(Debug, Serialize)]
+pub struct LinkInput {
+    pub name: String,
+    pub code: Vec<u8>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Link {
+    pub inputs: Vec<LinkInput>,
+    /// A cubin, or PTX if every input is LTO-IR.
+    pub format: Format,
+    /// Without its prefix, such as `90a`.
+    pub architecture: String,
+    pub flags: Vec<String>,
+    pub device_runtime: bool,
+}
+
+impl Link {
+    pub fn run(&self, toolkit: &Toolkit, cache: Option<&Cache>) -> Result<Output> {
+        let runtime = self.device_runtime.then(|| toolkit.device_runtime_library()).transpose()?;
+        let key = Key::of(&("link", identity(&toolkit.linker_library()?), runtime.as_deref().map(identity), self));
+        let entry = cache.zip(key);
+        if let Some(output) = entry.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            return Ok(output);
+        }
+
+        let mut flags = vec![format!("-arch=sm_{}", self.architecture)];
+        if self.inputs.iter().any(|input| image::format(&input.code) == Format::LtoIr) {
+            flags.push("-lto".into());
+        }
+        if self.format == Format::Ptx {
+            flags.push("-ptx".into());
+        }
+        flags.extend(self.flags.iter().cloned());
+        let linked = self
+            .refuse_duplicates()
+            .and_then(|()| toolkit.jit_link()?.link(&self.inputs, runtime.as_deref(), &flags, self.format));
+        let (code, log) = linked.map_err(|error| self.explain(error))?;
+        let (format, architecture) = (self.format, self.architecture.clone());
+        let output = Output { format, architecture, code, log, lowered_names: Vec::new(), cached: false };
+        if let Some((cache, key)) = entry {
+            cache.put(&key, &Dependencies::default(), &output);
+        }
+        Ok(output)
+    }
+
+    /// nvJitLink would print these to the standard error stream, keep the first definition, and succeed.
+    fn refuse_duplicates(&self) -> Result<()> {
+        let mut owners = HashMap::new();
+        for LinkInput { name, code } in &self.inputs {
+            for symbol in image::read(code).unwrap_or_default().definitions {
+                if let Some(first) = owners.insert(symbol.clone(), name) {
+                    return Err(Error::Rejected(format!("error: '{symbol}' is defined in both {first} and {name}")));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        let Error::Rejected(log) = error else { return error };
+        let mut log = log.split('\'').map(names::signature).collect::<Vec<_>>().join("'");
+        if !self.device_runtime && ["'cuda", "'__cuda"].iter().any(|sign| log.contains(sign)) {
+            log += "\nnote: link the device runtime with CompileOptions.withDeviceRuntime(true)";
+        }
+        Error::Rejected(log)
+    }
+}

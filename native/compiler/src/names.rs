@@ -1,0 +1,77 @@
+//! C++ names as their authors wrote them, and the symbols that stand for them in compiled code.
+
+use cpp_demangle::{DemangleOptions, Symbol};
+
+fn demangle(symbol: &str, options: DemangleOptions) -> String {
+    let demangled =
+        symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()?.demangle(&options.no_return_type()).ok());
+    demangled.flatten().map_or_else(|| symbol.to_owned(), |name| name.replace("(anonymous namespace)::", ""))
+}
+
+/// Such as `ns::scale<float, 4>`. A symbol that is not mangled is its own name.
+pub fn source_name(symbol: &str) -> String {
+    demangle(symbol, DemangleOptions::new().no_params())
+}
+
+/// Such as `ns::scale<float, 4>(float*, int)`.
+pub fn signature(symbol: &str) -> String {
+    demangle(symbol, DemangleOptions::new())
+}
+
+/// The symbols that `name` may mean. Overloads are told apart by adding the parameter types to the name.
+pub fn matching<'a>(name: &str, symbols: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let wanted = spelling(name.trim_start().trim_start_matches('&').trim_start_matches("::"));
+    let matches = |symbol: &&str| spelling(&source_name(symbol)) == wanted || spelling(&signature(symbol)) == wanted;
+    symbols.into_iter().filter(matches).collect()
+}
+
+/// Removes the differences in how people and the demangler write one name: spaces, and the types of integer literals.
+fn spelling(name: &str) -> String {
+    let mut text: String = name.split_whitespace().collect();
+    for cast in ["(unsignedint)", "(unsignedlong)", "(unsignedlonglong)", "(long)", "(longlong)"] {
+        for before in ['<', ','] {
+            text = text.replace(&format!("{before}{cast}"), &before.to_string());
+        }
+    }
+    text
+}
+
+/// Whether a variable belongs to the compiler or to CUDA's C++ libraries, which declare many constant objects.
+pub fn is_library_variable(symbol: &str) -> bool {
+    const NAMESPACES: [&str; 4] = ["cuda", "thrust", "cub", "cooperative_groups"];
+    symbol.starts_with(['$', '.'])
+        || symbol.starts_with("__")
+        || source_name(symbol).split("::").any(|part| NAMESPACES.contains(&part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SYMBOLS: [&str; 7] = [
+        "plain",
+        "_ZN2ns5scaleEPf",
+        "_ZN2ns5scaleEPd",
+        "_Z6reduceIfLi256EEvPT_",
+        "_Z4tileILj16ELb1EEvPi",
+        "_Z4wideILm3EEvPi",
+        "_ZN36_GLOBAL__N__00000000_4_k_cu_71bed5426hiddenEv",
+    ];
+
+    #[test]
+    fn names_match_as_people_write_them() {
+        for (name, expected) in [
+            ("plain", &SYMBOLS[..1]),
+            ("::ns::scale", &SYMBOLS[1..3]),
+            ("ns::scale(double *)", &SYMBOLS[2..3]),
+            ("reduce< float,256 >", &SYMBOLS[3..4]),
+            ("tile<16, true>", &SYMBOLS[4..5]),
+            ("wide<3>", &SYMBOLS[5..6]),
+            ("hidden", &SYMBOLS[6..]),
+            ("scale", &[]),
+            ("reduce<float, 25>", &[]),
+        ] {
+            assert_eq!(matching(name, SYMBOLS), expected, "{name}");
+        }
+    }
+}

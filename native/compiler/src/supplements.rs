@@ -1,0 +1,63 @@
+//! Headers and advice that bridge the gaps between NVRTC and the CUDA C++ that people write for nvcc.
+
+use crate::directives::{self, Include};
+use crate::{SourceFile, Toolkit};
+use std::path::PathBuf;
+
+/// NVRTC declares the device runtime's overloads that take a kernel, but does not define them.
+pub fn device_runtime_overloads() -> SourceFile {
+    SourceFile { name: "cuda4j_device_runtime.h".into(), text: include_bytes!("device_runtime.h").into() }
+}
+
+pub const CUB_UMBRELLA: &str = "cub/cub.cuh";
+
+/// CUB's umbrella header pulls in host code, which NVRTC rejects. This one has the parts of it that a kernel can use.
+pub fn cub_umbrella(folders: &[PathBuf]) -> Option<SourceFile> {
+    const DEVICE_SIDE: [&str; 6] =
+        ["cub/config", "cub/block/", "cub/warp/", "cub/thread/", "cub/util_ptx", "cub/util_type"];
+    let original = folders.iter().find_map(|folder| std::fs::read(folder.join(CUB_UMBRELLA)).ok())?;
+    let mut text = String::new();
+    for include in directives::includes(&original) {
+        if let Include::Named { name, .. } = include
+            && DEVICE_SIDE.iter().any(|prefix| name.starts_with(prefix))
+        {
+            text += &format!("#include <{name}>\n");
+        }
+    }
+    Some(SourceFile { name: CUB_UMBRELLA.into(), text: text.into() })
+}
+
+/// Adds to a failed compilation's log what to do about the failures whose remedy is not in the source.
+pub fn with_advice(log: String, toolkit: &Toolkit, has_device_runtime: bool) -> String {
+    let missing_file = log.split("open source file \"").nth(1).and_then(|rest| rest.split('"').next());
+    let needs_device_runtime = ["device-side kernel launch", "kernel launch from __device__", "identifier \"cuda"];
+    let advice = match missing_file {
+        Some(name) => missing_file_advice(name, toolkit),
+        None if !has_device_runtime && needs_device_runtime.iter().any(|sign| log.contains(sign)) => Some(
+            "to launch kernels or call the CUDA runtime from a kernel, link the device runtime with \
+             CompileOptions.withDeviceRuntime(true)"
+                .into(),
+        ),
+        None => None,
+    };
+    match advice {
+        Some(advice) => format!("{log}\nnote: {advice}"),
+        None => log,
+    }
+}
+
+fn missing_file_advice(name: &str, toolkit: &Toolkit) -> Option<String> {
+    const CUDA_PREFIXES: [&str; 8] =
+        ["cuda_", "cuda/", "cub/", "thrust/", "cooperative_groups", "mma.h", "crt/", "nv/"];
+    let folders = toolkit.include_folders();
+    let exists = |name: &str| folders.iter().any(|folder| folder.join(name).is_file());
+    if CUDA_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        let library = toolkit.library().display();
+        return Some(format!("{name} is not among the headers beside {library}: {}", toolkit.header_advice()));
+    }
+    if ["stdio.h", "cstdio", "stdlib.h", "math.h", "assert.h"].contains(&name) {
+        return Some(format!("remove this include: printf, malloc, assert and maths are built in, without <{name}>"));
+    }
+    let standard = name.strip_suffix(".h").map_or(format!("cuda/std/{name}"), |stem| format!("cuda/std/c{stem}"));
+    exists(&standard).then(|| format!("kernels have no host library, but <{standard}> has this in namespace cuda::std"))
+}

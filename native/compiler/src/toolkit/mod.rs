@@ -1,0 +1,218 @@
+//! One installation of NVRTC, and the headers and libraries that belong to it.
+//!
+//! Finding a toolkit does not load it. Loading NVRTC takes far longer than a cache hit, so that waits for a miss.
+
+mod search;
+
+use crate::jitlink::JitLink;
+use crate::nvrtc::Nvrtc;
+use crate::{Error, Result, os};
+use once_cell::sync::OnceCell;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+const MAJOR_VERSIONS: [u32; 2] = [13, 12];
+
+pub struct Toolkit {
+    library: PathBuf,
+    major: u32,
+    origin: &'static str,
+    /// The folder that really holds NVRTC, then the one where it was found, which may hold links.
+    folders: Vec<PathBuf>,
+    nvrtc: OnceCell<Nvrtc>,
+    jit_link: OnceCell<JitLink>,
+}
+
+/// Tells one build of a library from another without loading or reading it.
+pub(crate) type Identity = (PathBuf, Option<(u64, SystemTime)>);
+
+pub(crate) fn identity(path: &Path) -> Identity {
+    (path.to_owned(), path.metadata().ok().and_then(|metadata| Some((metadata.len(), metadata.modified().ok()?))))
+}
+
+impl Toolkit {
+    /// The toolkit at `setting`, or without one the first in the documented order. Only success is remembered.
+    pub fn find(setting: Option<&Path>) -> Result<&'static Toolkit> {
+        static FOUND: Mutex<Vec<(Option<PathBuf>, &'static Toolkit)>> = Mutex::new(Vec::new());
+        let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, toolkit)) = found.iter().find(|(known, _)| known.as_deref() == setting) {
+            return Ok(toolkit);
+        }
+        let toolkit = &*Box::leak(Box::new(Self::at(search::find(setting)?)));
+        log::info!("using {}, from {}", toolkit.library.display(), toolkit.origin);
+        found.push((setting.map(Path::to_owned), toolkit));
+        Ok(toolkit)
+    }
+
+    fn at(found: search::Found) -> Self {
+        let library = found.library.canonicalize().unwrap_or_else(|_| found.library.clone());
+        let folders = [&library, &found.library].into_iter().filter_map(|path| path.parent()?.canonicalize().ok());
+        Self {
+            folders: folders.collect(),
+            library,
+            major: found.major,
+            origin: found.origin,
+            nvrtc: OnceCell::new(),
+            jit_link: OnceCell::new(),
+        }
+    }
+
+    pub fn library(&self) -> &Path {
+        &self.library
+    }
+
+    /// Which step of the search found this toolkit, in words.
+    pub fn origin(&self) -> &str {
+        self.origin
+    }
+
+    /// NVRTC's major and minor version.
+    pub fn version(&self) -> Result<(i32, i32)> {
+        Ok(self.nvrtc()?.version)
+    }
+
+    /// The architectures NVRTC compiles for, ascending, such as 75 for `sm_75`.
+    pub fn architectures(&self) -> Result<&[i32]> {
+        Ok(&self.nvrtc()?.architectures)
+    }
+
+    /// The folders with CUDA's headers. They are found from NVRTC's own place, so that the versions agree.
+    pub fn include_folders(&self) -> Vec<PathBuf> {
+        let conda_target = format!("targets/{}-linux/include", target_name());
+        let layouts = |lib: &PathBuf| {
+            let root = lib.parent().unwrap_or(lib);
+            let wheels = ["cuda_runtime", "cuda_cccl", "cuda_nvcc"].map(|wheel| root.with_file_name(wheel));
+            // Debian keeps libraries in /usr/lib/<triplet> and CUDA's headers in /usr/include.
+            let debian = lib.starts_with("/usr/lib").then(|| PathBuf::from("/usr/include"));
+            let mut folders = vec![root.join("include"), root.join(&conda_target)];
+            folders.extend(wheels.map(|wheel| wheel.join("include")).into_iter().chain(debian));
+            folders
+        };
+        let holds_cuda = |folder: &PathBuf| ["cuda_fp16.h", "cub", "crt"].iter().any(|name| folder.join(name).exists());
+        let of_one_layout = |lib| -> Vec<PathBuf> {
+            layouts(lib)
+                .into_iter()
+                .flat_map(|folder| [folder.clone(), folder.join("cccl")])
+                .filter(holds_cuda)
+                .collect()
+        };
+        self.folders.iter().map(of_one_layout).find(|folders| !folders.is_empty()).unwrap_or_default()
+    }
+
+    /// The nvJitLink of NVRTC's major version.
+    pub fn linker_library(&self) -> Result<PathBuf> {
+        let name = format!("libnvJitLink.so.{}", self.major);
+        self.companion(&name, "nvjitlink", "nvidia-nvjitlink")
+            .or_else(|missing| os::system_path(&name, &JitLink::symbol("Create", self.major)).ok_or(missing))
+    }
+
+    pub fn device_runtime_library(&self) -> Result<PathBuf> {
+        self.companion("libcudadevrt.a", "cuda_runtime", "nvidia-cuda-runtime")
+    }
+
+    /// What to do about missing headers.
+    pub(crate) fn header_advice(&self) -> String {
+        let crt = if self.major == 12 { "nvidia-cuda-nvcc" } else { "nvidia-cuda-crt" };
+        self.install_advice(&["nvidia-cuda-runtime", "nvidia-cuda-cccl", crt])
+    }
+
+    fn install_advice(&self, packages: &[&str]) -> String {
+        let minor = self.version().map_or(0, |(_, minor)| minor);
+        let suffix = if self.major == 12 { "-cu12" } else { "" };
+        let packages: Vec<_> =
+            packages.iter().map(|name| format!("'{name}{suffix}=={}.{minor}.*'", self.major)).collect();
+        format!("install the whole CUDA toolkit, or the wheels {} together with NVRTC's", packages.join(" "))
+    }
+
+    fn companion(&self, name: &str, cuda12_wheel: &str, package: &str) -> Result<PathBuf> {
+        let places =
+            [String::new(), format!("../../{cuda12_wheel}/lib"), format!("../targets/{}-linux/lib", target_name())];
+        let mut candidates = self.folders.iter().flat_map(|lib| places.iter().map(|place| lib.join(place).join(name)));
+        candidates.find_map(|path| path.canonicalize().ok()).ok_or_else(|| {
+            let advice = self.install_advice(&[package]);
+            Error::Toolkit(format!("{name} was not found beside {}: {advice}", self.library.display()))
+        })
+    }
+
+    pub(crate) fn nvrtc(&self) -> Result<&Nvrtc> {
+        self.nvrtc.get_or_try_init(|| {
+            // NVRTC opens its builtins by name, which works off the loader's path only if they are loaded already.
+            let prefix = format!("libnvrtc-builtins.so.{}.", self.major);
+            let folder = self.folders.iter().map(|folder| entries_named(folder, &prefix)).find(|all| !all.is_empty());
+            for builtins in folder.unwrap_or_default() {
+                os::load(&builtins)?;
+            }
+            Nvrtc::load(&self.library)
+        })
+    }
+
+    pub(crate) fn jit_link(&self) -> Result<&JitLink> {
+        self.jit_link.get_or_try_init(|| JitLink::load(&self.linker_library()?, self.major))
+    }
+}
+
+fn target_name() -> &'static str {
+    if cfg!(target_arch = "aarch64") { "sbsa" } else { std::env::consts::ARCH }
+}
+
+/// The entries of `folder` whose names start with `prefix`, highest version first.
+fn entries_named(folder: &Path, prefix: &str) -> Vec<PathBuf> {
+    let mut found: Vec<(Vec<u32>, PathBuf)> = (folder.read_dir().into_iter().flatten().flatten())
+        .filter_map(|entry| {
+            let name = entry.file_name();
+            let version = name.to_str()?.strip_prefix(prefix)?.split('.').filter_map(|part| part.parse().ok());
+            Some((version.collect(), entry.path()))
+        })
+        .collect();
+    found.sort();
+    found.into_iter().rev().map(|(_, path)| path).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn install(files: &[&str]) -> (tempfile::TempDir, PathBuf) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for file in files {
+            std::fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
+            std::fs::write(root.join(file), "").unwrap();
+        }
+        (folder, root)
+    }
+
+    #[test]
+    fn wheels_for_cuda_12_are_gathered_from_their_separate_folders() {
+        let (_folder, root) = install(&[
+            "nvidia/cuda_nvrtc/lib/libnvrtc.so.12",
+            "nvidia/cuda_runtime/include/cuda_fp16.h",
+            "nvidia/cuda_runtime/lib/libcudadevrt.a",
+            "nvidia/cuda_cccl/include/cub/cub.cuh",
+            "nvidia/nvjitlink/lib/libnvJitLink.so.12",
+        ]);
+        for setting in ["", "nvidia", "nvidia/cuda_nvrtc", "nvidia/cuda_nvrtc/lib"] {
+            let toolkit = Toolkit::find(Some(&root.join(setting))).unwrap();
+            let expected = ["nvidia/cuda_runtime/include", "nvidia/cuda_cccl/include"].map(|path| root.join(path));
+            assert_eq!(toolkit.include_folders(), expected);
+            assert_eq!(toolkit.linker_library().unwrap(), root.join("nvidia/nvjitlink/lib/libnvJitLink.so.12"));
+            assert_eq!(toolkit.device_runtime_library().unwrap(), root.join("nvidia/cuda_runtime/lib/libcudadevrt.a"));
+        }
+    }
+
+    #[test]
+    fn a_toolkit_for_cuda_13_adds_the_cccl_folder() {
+        let (_folder, root) = install(&["lib64/libnvrtc.so.13", "include/cuda_fp16.h", "include/cccl/cub/cub.cuh"]);
+        let toolkit = Toolkit::find(Some(&root)).unwrap();
+        assert_eq!(toolkit.include_folders(), [root.join("include"), root.join("include/cccl")]);
+        assert!(toolkit.device_runtime_library().unwrap_err().to_string().contains("nvidia-cuda-runtime"));
+        assert!(toolkit.version().unwrap_err().to_string().starts_with("cannot load"));
+    }
+
+    #[test]
+    fn versions_sort_as_numbers() {
+        let (_folder, root) = install(&["cuda-12.9", "cuda-12.10", "cuda-9.2", "other"]);
+        assert_eq!(entries_named(&root, "cuda-"), ["cuda-12.10", "cuda-12.9", "cuda-9.2"].map(|name| root.join(name)));
+    }
+}

@@ -1,0 +1,234 @@
+//! `com.ibm.cuda.compiler.NativeCompiler`
+//!
+//! Classes come from `find_class`, which asks our own loader. Given a name, `jni` asks the thread's first.
+
+use std::path::{Path, PathBuf};
+
+use cuda4j_compiler::image::{self, Kernel};
+use cuda4j_compiler::{Cache, Compilation, Format, Link, LinkInput, Output, SourceFile, Target, Toolkit, Unit, names};
+use jni::objects::{JByteArray, JIntArray, JObject, JObjectArray, JString};
+use jni::sys::{jboolean, jint, jlong};
+use jni::{Env, jni_sig, jni_str};
+
+use crate::boundary::Result;
+use crate::text::{self, new_optional, new_strings, optional, strings};
+
+natives! { compiler_NativeCompiler, Driver;
+    fn findToolkit(env, setting: JString<'local>) -> JObject<'local> {
+        let toolkit = toolkit(env, &setting)?;
+        new_toolkit(env, toolkit)
+    }
+
+    fn compileUnit(
+        env,
+        setting: JString<'local>,
+        cache_folder: JString<'local>,
+        cache_bytes: jlong,
+        includes: JObject<'local>,
+        name: JString<'local>,
+        headers: JObjectArray<'local, JString<'local>>,
+        format: JString<'local>,
+        architecture: JString<'local>,
+        capability: jint,
+        include_folders: JObjectArray<'local, JString<'local>>,
+        flags: JObjectArray<'local, JString<'local>>,
+        name_expressions: JObjectArray<'local, JString<'local>>,
+        device_runtime: jboolean,
+    ) -> JObject<'local> {
+        let toolkit = toolkit(env, &setting)?;
+        let (name, headers) = (name.try_to_string(env)?, strings(env, &headers)?);
+        let compilation = Compilation {
+            unit: gather(env, &includes, name, headers, toolkit)?,
+            format: parse_format(env, &format)?,
+            target: optional(env, &architecture)?.map_or(Target::Device(capability), Target::Exactly),
+            include_folders: strings(env, &include_folders)?.into_iter().map(PathBuf::from).collect(),
+            flags: strings(env, &flags)?,
+            name_expressions: strings(env, &name_expressions)?,
+            device_runtime,
+        };
+        let output = compilation.run(toolkit, cache(env, &cache_folder, cache_bytes)?.as_ref())?;
+        new_output(env, &output)
+    }
+
+    fn linkUnits(
+        env,
+        setting: JString<'local>,
+        cache_folder: JString<'local>,
+        cache_bytes: jlong,
+        names: JObjectArray<'local, JString<'local>>,
+        images: JObjectArray<'local, JByteArray<'local>>,
+        format: JString<'local>,
+        architecture: JString<'local>,
+        flags: JObjectArray<'local, JString<'local>>,
+        device_runtime: jboolean,
+    ) -> JObject<'local> {
+        let mut inputs = Vec::new();
+        for (index, name) in strings(env, &names)?.into_iter().enumerate() {
+            let image = images.get_element(env, index)?;
+            inputs.push(LinkInput { name, code: text::bytes(env, &image)? });
+            env.delete_local_ref(image);
+        }
+        let (architecture, flags) = (architecture.try_to_string(env)?, strings(env, &flags)?);
+        let link = Link { inputs, format: parse_format(env, &format)?, architecture, flags, device_runtime };
+        let output = link.run(toolkit(env, &setting)?, cache(env, &cache_folder, cache_bytes)?.as_ref())?;
+        new_output(env, &output)
+    }
+
+    fn readImage(env, image: JByteArray<'local>) -> JObject<'local> {
+        let image = text::bytes(env, &image)?;
+        new_contents(env, image::format(&image), image::read(&image)?)
+    }
+}
+
+fn toolkit(env: &Env, setting: &JString) -> Result<&'static Toolkit> {
+    Ok(Toolkit::find(optional(env, setting)?.as_deref().map(Path::new))?)
+}
+
+fn cache(env: &Env, folder: &JString, max_bytes: jlong) -> Result<Option<Cache>> {
+    Ok(optional(env, folder)?.map(|folder| Cache::new(Path::new(&folder), max_bytes as u64)))
+}
+
+/// Reads a unit through Java's `Includes`, which knows JARs and other file systems.
+fn gather(env: &mut Env, includes: &JObject, main: String, headers: Vec<String>, toolkit: &Toolkit) -> Result<Unit> {
+    let main = read(env, includes, main)?;
+    let headers = headers.into_iter().map(|name| read(env, includes, name)).collect::<Result<_>>()?;
+    let toolkit_folders: Vec<_> =
+        toolkit.include_folders().iter().filter_map(|path| path.canonicalize().ok()).collect();
+    Unit::gather(main, headers, |includer, name, quoted| {
+        // People often add CUDA's own folder to the include path. Its headers are still NVRTC's to read.
+        let is_users = |found: &String| !toolkit_folders.iter().any(|folder| Path::new(found) == folder.join(name));
+        find(env, includes, includer, name, quoted)?
+            .filter(is_users)
+            .map(|found| read(env, includes, found))
+            .transpose()
+    })
+}
+
+fn find(env: &mut Env, includes: &JObject, includer: &str, name: &str, quoted: bool) -> Result<Option<String>> {
+    env.with_local_frame(4, |env| {
+        let (includer, name) = (env.new_string(includer)?, env.new_string(name)?);
+        let signature = jni_sig!("(Ljava/lang/String;Ljava/lang/String;Z)Ljava/lang/String;");
+        let arguments = [(&includer).into(), (&name).into(), quoted.into()];
+        let found = env.call_method(includes, jni_str!("find"), signature, &arguments)?.l()?;
+        let found = env.cast_local::<JString>(found)?;
+        optional(env, &found)
+    })
+}
+
+fn read(env: &mut Env, includes: &JObject, name: String) -> Result<SourceFile> {
+    env.with_local_frame(4, |env| {
+        let argument = env.new_string(&name)?;
+        let signature = jni_sig!("(Ljava/lang/String;)[B");
+        let bytes = env.call_method(includes, jni_str!("read"), signature, &[(&argument).into()])?.l()?;
+        let bytes = env.cast_local::<JByteArray>(bytes)?;
+        Ok(SourceFile { name, text: text::bytes(env, &bytes)? })
+    })
+}
+
+/// From the name of a `CodeFormat`.
+fn parse_format(env: &Env, name: &JString) -> Result<Format> {
+    Ok(match name.try_to_string(env)?.as_str() {
+        "PTX" => Format::Ptx,
+        "CUBIN" => Format::Cubin,
+        _ => Format::LtoIr,
+    })
+}
+
+fn new_format<'local>(env: &mut Env<'local>, format: Format) -> Result<JString<'local>> {
+    Ok(env.new_string(match format {
+        Format::Ptx => "PTX",
+        Format::Cubin => "CUBIN",
+        Format::LtoIr => "LTO_IR",
+    })?)
+}
+
+fn new_ints<'local>(env: &mut Env<'local>, values: &[jint]) -> Result<JIntArray<'local>> {
+    let array = JIntArray::new(env, values.len())?;
+    array.set_region(env, 0, values)?;
+    Ok(array)
+}
+
+fn new_toolkit<'local>(env: &mut Env<'local>, toolkit: &Toolkit) -> Result<JObject<'local>> {
+    let path_text = |path: PathBuf| path.display().to_string();
+    let (major, minor) = toolkit.version()?;
+    let architectures = new_ints(env, toolkit.architectures()?)?;
+    let library = env.new_string(toolkit.library().to_string_lossy())?;
+    let origin = env.new_string(toolkit.origin())?;
+    let includes = new_strings(env, &Vec::from_iter(toolkit.include_folders().into_iter().map(path_text)))?;
+    let linker = new_optional(env, toolkit.linker_library().ok().map(path_text))?;
+    let runtime = new_optional(env, toolkit.device_runtime_library().ok().map(path_text))?;
+    let class = env.find_class(jni_str!("com/ibm/cuda/compiler/CudaToolkit"))?;
+    Ok(env.new_object(
+        &class,
+        jni_sig!((jint, jint, [jint], JString, JString, [JString], JString, JString) -> void),
+        &[
+            major.into(),
+            minor.into(),
+            (&architectures).into(),
+            (&library).into(),
+            (&origin).into(),
+            (&includes).into(),
+            (&linker).into(),
+            (&runtime).into(),
+        ],
+    )?)
+}
+
+fn new_output<'local>(env: &mut Env<'local>, output: &Output) -> Result<JObject<'local>> {
+    let format = new_format(env, output.format)?;
+    let (architecture, log) = (env.new_string(&output.architecture)?, env.new_string(&output.log)?);
+    let (code, lowered) = (env.byte_array_from_slice(&output.code)?, new_strings(env, &output.lowered_names)?);
+    let class = env.find_class(jni_str!("com/ibm/cuda/compiler/Output"))?;
+    Ok(env.new_object(
+        &class,
+        jni_sig!((JString, JString, [jbyte], JString, [JString], jboolean) -> void),
+        &[
+            (&format).into(),
+            (&architecture).into(),
+            (&code).into(),
+            (&log).into(),
+            (&lowered).into(),
+            output.cached.into(),
+        ],
+    )?)
+}
+
+fn new_contents<'local>(
+    env: &mut Env<'local>,
+    format: Format,
+    mut contents: image::Contents,
+) -> Result<JObject<'local>> {
+    let class = env.find_class(jni_str!("com/ibm/cuda/compiler/KernelInfo"))?;
+    let kernels = env.new_object_array(contents.kernels.len() as jint, &class, JObject::null())?;
+    for (index, kernel) in contents.kernels.iter().enumerate() {
+        env.with_local_frame(8, |env| -> Result<()> {
+            let kernel = new_kernel(env, kernel)?;
+            Ok(kernels.set_element(env, index, &kernel)?)
+        })?;
+    }
+    contents.variables.retain(|symbol| !names::is_library_variable(symbol));
+    let variables = new_strings(env, &Vec::from_iter(contents.variables.iter().map(|it| names::source_name(it))))?;
+    let format = new_format(env, format)?;
+    let architecture = new_optional(env, contents.architecture)?;
+    let class = env.find_class(jni_str!("com/ibm/cuda/compiler/Contents"))?;
+    Ok(env.new_object(
+        &class,
+        jni_sig!((JString, JString, [com.ibm.cuda.compiler.KernelInfo], [JString]) -> void),
+        &[(&format).into(), (&architecture).into(), (&kernels).into(), (&variables).into()],
+    )?)
+}
+
+fn new_kernel<'local>(env: &mut Env<'local>, kernel: &Kernel) -> Result<JObject<'local>> {
+    let symbol = env.new_string(&kernel.symbol)?;
+    let name = env.new_string(names::source_name(&kernel.symbol))?;
+    let signature = env.new_string(names::signature(&kernel.symbol))?;
+    let layout = kernel.parameters.iter().flat_map(|parameter| [parameter.offset as jint, parameter.size as jint]);
+    let layout = new_ints(env, &Vec::from_iter(layout))?;
+    let (registers, shared) = kernel.resources.map_or((-1, -1), |it| (it.registers as jint, it.shared_bytes as jint));
+    let class = env.find_class(jni_str!("com/ibm/cuda/compiler/KernelInfo"))?;
+    Ok(env.new_object(
+        &class,
+        jni_sig!((JString, JString, JString, [jint], jint, jint) -> void),
+        &[(&symbol).into(), (&name).into(), (&signature).into(), (&layout).into(), registers.into(), shared.into()],
+    )?)
+}

@@ -1,0 +1,193 @@
+package cuda4j.tests.compiler;
+
+import static cuda4j.tests.compiler.Fixtures.DEFAULTS;
+import static cuda4j.tests.compiler.Fixtures.STORE_VALUE;
+import static cuda4j.tests.compiler.Fixtures.asEditorsSave;
+import static cuda4j.tests.compiler.Fixtures.awkwardFolder;
+import static cuda4j.tests.compiler.Fixtures.ptx;
+import static cuda4j.tests.compiler.Fixtures.storedValue;
+import static cuda4j.tests.compiler.Fixtures.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.cli.Main;
+import com.ibm.cuda.compiler.Architecture;
+import com.ibm.cuda.compiler.CompiledCode;
+import cuda4j.tests.support.ChildJvm;
+import cuda4j.tests.support.ChildJvm.Result;
+import cuda4j.tests.support.DeviceTest;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@NeedsToolkit
+class CliTest {
+  private static final String SCALE =
+      """
+      namespace ns { __global__ void scale(float* p, int n) {
+        __shared__ float tile[64];
+        tile[threadIdx.x] = p[n];
+        __syncthreads();
+        *p = tile[n];
+      } }
+      """;
+
+  @TempDir Path folder;
+
+  private static Result cli(Object... arguments) {
+    var out = new StringWriter();
+    var err = new StringWriter();
+    int status =
+        Main.run(
+            new PrintWriter(out, true),
+            new PrintWriter(err, true),
+            Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+    return new Result(status, out.toString(), err.toString());
+  }
+
+  private static String succeed(Object... arguments) {
+    Result result = cli(arguments);
+    assertThat(result.exitCode()).as(result.output()).isZero();
+    return result.out();
+  }
+
+  private static void assertFails(int status, String message, Object... arguments) {
+    Result result = cli(arguments);
+    assertThat(result.err()).contains(message).doesNotContain("Exception", "\tat ");
+    assertThat(result.exitCode()).as(result.output()).isEqualTo(status);
+    assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void helpListsTheCommandsAndTheirOptions() {
+    assertThat(succeed("--help")).contains("compile", "inspect", "doctor", "Exit codes");
+    assertThat(succeed("compile", "--help")).contains("--arch", "-I", "-D");
+    assertThat(succeed("--version")).containsPattern("cuda4j \\d+\\.\\d+");
+  }
+
+  @Test
+  void compileTakesIncludePathsAndDefines() throws Exception {
+    Path home = awkwardFolder(folder);
+    write(home.resolve("inc/v.h"), asEditorsSave("#define VALUE (A + B)"));
+    Path source = write(home.resolve("k.cu"), asEditorsSave("#include <v.h>\n" + STORE_VALUE));
+    Path output = home.resolve("k.ptx");
+    succeed(
+        "compile",
+        source,
+        "-o",
+        output,
+        "--arch",
+        "sm_80",
+        "-I",
+        home.resolve("inc"),
+        "-D",
+        "A=40+(1==1)",
+        "-DB");
+    CompiledCode code = CompiledCode.of("k.ptx", Files.readAllBytes(output));
+    assertThat(storedValue(code)).isEqualTo(42);
+    assertThat(code.getArchitecture()).contains(Architecture.of("sm_80"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"k.ptx,sm_75", "k.ptx,sm_90a", "k.cubin,sm_90"})
+  void inspectListsKernelsWithoutAGpu(String name, String architecture) throws Exception {
+    Path source = write(folder.resolve("k.cu"), SCALE + "template <int N> __global__ void t() {}");
+    succeed(
+        "compile",
+        source,
+        "-o",
+        folder.resolve(name),
+        "--arch",
+        architecture,
+        "--instantiate",
+        "t<2>");
+    assertThat(succeed("inspect", folder.resolve(name)))
+        .contains(
+            "for " + architecture + ", 2 kernels",
+            "ns::scale(float*, int)",
+            "_ZN2ns5scaleEPfi",
+            "8 at 0, 4 at 8",
+            "t<2>()")
+        .containsPattern("registers +[1-9]")
+        .containsPattern("shared bytes +256");
+  }
+
+  @Test
+  void inspectStillListsPtxWithoutAToolkit() throws Exception {
+    Path ptx = write(folder.resolve("k.ptx"), asEditorsSave(ptx(SCALE, DEFAULTS)));
+    Result result =
+        new ChildJvm()
+            .setting("toolkit", folder.toString())
+            .run(Main.class, "inspect", ptx.toString());
+    assertThat(result.out()).contains("ns::scale(float*, int)", "8 at 0, 4 at 8", "unknown");
+    assertThat(result.err()).contains("pip install");
+  }
+
+  @Test
+  void aFailedCompilationLeavesTheOldOutput() throws Exception {
+    Path output = write(folder.resolve("k.ptx"), "old");
+    assertFails(
+        1, "k.cu:1:1: error:", "compile", write(folder.resolve("k.cu"), "nonsense"), "-o", output);
+    assertThat(output).hasContent("old");
+  }
+
+  @Test
+  void mistakesGetAMessageAndAStatus() throws Exception {
+    Path source = write(folder.resolve("k.cu"), SCALE);
+    Path output = folder.resolve("k.ptx");
+    assertFails(2, "Usage");
+    assertFails(2, "frobnicate", "frobnicate");
+    assertFails(2, "--output", "compile", source);
+    assertFails(2, ".ptx, .cubin", "compile", source, "-o", "k.txt");
+    assertFails(2, "sm_80", "compile", source, "-o", output, "--arch", "hopper");
+    assertFails(2, "macro", "compile", source, "-o", output, "-D", "1=2");
+    assertFails(1, "sm_35", "compile", source, "-o", output, "--arch", "sm_35");
+    assertFails(1, "no.cu: no such file", "compile", folder.resolve("no.cu"), "-o", output);
+    assertFails(
+        1, "no such file or directory", "compile", source, "-o", folder.resolve("no/k.ptx"));
+    assertFails(1, "is a directory", "inspect", folder);
+    assertFails(1, "not PTX", "inspect", source);
+    assertFails(1, "empty", "inspect", write(output, ""));
+    assertFails(
+        1, "not a cubin", "inspect", Path.of(System.getProperty("java.home"), "bin", "java"));
+  }
+
+  @Test
+  @DeviceTest
+  void doctorReportsAHealthyInstallation(CudaDevice device) throws Exception {
+    assertThat(succeed("doctor"))
+        .contains(System.getProperty("java.version"), device.getName(), "NVRTC", "No problems");
+    JsonObject report = JsonParser.parseString(succeed("doctor", "--json")).getAsJsonObject();
+    assertThat(report.get("ok").getAsBoolean()).isTrue();
+    JsonObject first = report.getAsJsonArray("devices").get(0).getAsJsonObject();
+    assertThat(first.get("name").getAsString()).isEqualTo(device.getName());
+    assertThat(first.get("runsKernels").getAsBoolean()).isTrue();
+    assertThat(first.get("runsCompiledKernels").getAsBoolean()).isTrue();
+  }
+
+  @Test
+  void doctorSaysWhatToDoAboutWhatIsMissing() throws Exception {
+    Path driver = folder.resolve("no \"driver\".so");
+    Result result =
+        new ChildJvm()
+            .setting("driver", driver.toString())
+            .setting("toolkit", folder.toString())
+            .attempt(Main.class.getName(), "doctor", "--json");
+    assertThat(result.exitCode()).isEqualTo(1);
+    JsonObject report = JsonParser.parseString(result.out()).getAsJsonObject();
+    assertThat(report.get("ok").getAsBoolean()).isFalse();
+    assertThat(report.getAsJsonArray("problems").asList().stream().map(JsonElement::getAsString))
+        .satisfiesExactly(
+            problem -> assertThat(problem).contains(driver.toString(), "CUDA4J_DRIVER=cpu"),
+            problem -> assertThat(problem).contains("pip install"));
+  }
+}
