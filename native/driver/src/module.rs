@@ -22,8 +22,8 @@ impl Module {
         let mut slots = JitSlots::new(&options, JitUse::Module);
         let loaded = Image::new(image).and_then(|mut image| {
             let (count, keys, values) = slots.arguments();
-            // SAFETY: the image is whole and terminated, and it and the slots outlive the call.
             device.enter(|driver| {
+                // SAFETY: the image is whole and terminated, and it and the slots outlive the call.
                 answer(|raw| unsafe { driver.cuModuleLoadDataEx(raw, image.as_mut_ptr(), count, keys, values) })
             })
         });
