@@ -43,6 +43,26 @@ macro_rules! driver_functions {
             2020 fn cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint);
             2000 fn cuMemFreeHost(address: *mut c_void);
             4000 fn cuPointerGetAttribute(value: *mut c_void, attribute: CUpointer_attribute, address: CUdeviceptr);
+            3020 fn cuMemAllocPitch_v2(
+                address: *mut CUdeviceptr, pitch: *mut usize, widthBytes: usize, height: usize, elementBytes: c_uint
+            );
+            6050 fn cuMemHostRegister_v2(address: *mut c_void, bytes: usize, flags: c_uint);
+            4000 fn cuMemHostUnregister(address: *mut c_void);
+            3020 fn cuMemHostGetDevicePointer_v2(address: *mut CUdeviceptr, host: *mut c_void, flags: c_uint);
+            6000 fn cuMemAllocManaged(address: *mut CUdeviceptr, bytes: usize, flags: c_uint);
+            8000 fn cuMemPrefetchAsync(address: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream);
+            8000 fn cuMemAdvise(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice);
+
+            // Pools
+            11020 fn cuMemPoolCreate(pool: *mut CUmemoryPool, properties: *const CUmemPoolProps);
+            11020 fn cuMemPoolDestroy(pool: CUmemoryPool);
+            11020 fn cuMemPoolTrimTo(pool: CUmemoryPool, keptBytes: usize);
+            11020 fn cuMemPoolGetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void);
+            11020 fn cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void);
+            11020 fn cuMemAllocFromPoolAsync(
+                address: *mut CUdeviceptr, bytes: usize, pool: CUmemoryPool, stream: CUstream
+            );
+            11020 fn cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
 
             // Copies and fills
             3020 fn cuMemcpyHtoD_v2(target: CUdeviceptr, source: *const c_void, bytes: usize);
@@ -57,6 +77,11 @@ macro_rules! driver_functions {
             3020 fn cuMemsetD8_v2(target: CUdeviceptr, value: u8, count: usize);
             3020 fn cuMemsetD16_v2(target: CUdeviceptr, value: u16, count: usize);
             3020 fn cuMemsetD32_v2(target: CUdeviceptr, value: c_uint, count: usize);
+            4000 fn cuMemcpyAsync(target: CUdeviceptr, source: CUdeviceptr, bytes: usize, stream: CUstream);
+            3020 fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);
+            3020 fn cuMemsetD8Async(target: CUdeviceptr, value: u8, count: usize, stream: CUstream);
+            3020 fn cuMemsetD16Async(target: CUdeviceptr, value: u16, count: usize, stream: CUstream);
+            3020 fn cuMemsetD32Async(target: CUdeviceptr, value: c_uint, count: usize, stream: CUstream);
 
             // Streams
             5050 fn cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
@@ -69,14 +94,60 @@ macro_rules! driver_functions {
             5000 fn cuStreamAddCallback(
                 stream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: c_uint
             );
+            10000 fn cuLaunchHostFunc(stream: CUstream, function: CUhostFn, userData: *mut c_void);
 
             // Events
             2000 fn cuEventCreate(event: *mut CUevent, flags: c_uint);
             4000 fn cuEventDestroy_v2(event: CUevent);
             2000 fn cuEventRecord(event: CUevent, stream: CUstream);
+            11010 fn cuEventRecordWithFlags(event: CUevent, stream: CUstream, flags: c_uint);
             2000 fn cuEventQuery(event: CUevent);
             2000 fn cuEventSynchronize(event: CUevent);
             2000 fn cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
+
+            // Graphs
+            10010 fn cuStreamBeginCapture_v2(stream: CUstream, mode: CUstreamCaptureMode);
+            12030 fn cuStreamBeginCaptureToGraph(
+                stream: CUstream, graph: CUgraph, after: *const CUgraphNode, edges: *const CUgraphEdgeData,
+                afterCount: usize, mode: CUstreamCaptureMode
+            );
+            11030 fn cuStreamGetCaptureInfo_v2(
+                stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
+                last: *mut *const CUgraphNode, lastCount: *mut usize
+            );
+            10000 fn cuStreamEndCapture(stream: CUstream, graph: *mut CUgraph);
+            10000 fn cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
+            10000 fn cuGraphDestroy(graph: CUgraph);
+            11030 fn cuGraphDebugDotPrint(graph: CUgraph, path: *const c_char, flags: c_uint);
+            10000 fn cuGraphAddChildGraphNode(
+                node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, afterCount: usize, child: CUgraph
+            );
+            11040 fn cuGraphAddMemAllocNode(
+                node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, afterCount: usize,
+                parameters: *mut CUDA_MEM_ALLOC_NODE_PARAMS
+            );
+            11040 fn cuGraphAddMemFreeNode(
+                node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, afterCount: usize,
+                address: CUdeviceptr
+            );
+            12020 fn cuGraphAddNode(
+                node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, afterCount: usize,
+                parameters: *mut CUgraphNodeParams
+            );
+            12030 fn cuGraphConditionalHandleCreate(
+                handle: *mut CUgraphConditionalHandle, graph: CUgraph, context: CUcontext, initial: c_uint, flags: c_uint
+            );
+            12000 fn cuGraphKernelNodeGetParams_v2(node: CUgraphNode, parameters: *mut CUDA_KERNEL_NODE_PARAMS);
+            12000 fn cuGraphKernelNodeSetParams_v2(node: CUgraphNode, parameters: *const CUDA_KERNEL_NODE_PARAMS);
+            11040 fn cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: c_ulonglong);
+            10000 fn cuGraphLaunch(executable: CUgraphExec, stream: CUstream);
+            12000 fn cuGraphExecUpdate_v2(
+                executable: CUgraphExec, graph: CUgraph, outcome: *mut CUgraphExecUpdateResultInfo
+            );
+            12000 fn cuGraphExecKernelNodeSetParams_v2(
+                executable: CUgraphExec, node: CUgraphNode, parameters: *const CUDA_KERNEL_NODE_PARAMS
+            );
+            10000 fn cuGraphExecDestroy(executable: CUgraphExec);
 
             // Modules and linking
             2010 fn cuModuleLoadDataEx(

@@ -8,8 +8,10 @@
 mod constants;
 mod functions;
 mod status;
+mod structs;
 mod types;
 
 pub use constants::*;
 pub use status::*;
+pub use structs::*;
 pub use types::*;

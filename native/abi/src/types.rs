@@ -1,6 +1,6 @@
 //! The driver's handles and other plain types.
 
-pub use std::ffi::{c_char, c_int, c_uint, c_void};
+pub use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 
 use crate::CUresult;
 
@@ -10,6 +10,15 @@ pub type CUdevice = c_int;
 pub type CUdeviceptr = u64;
 /// What `cuStreamAddCallback` calls.
 pub type CUstreamCallback = Option<unsafe extern "C" fn(stream: CUstream, status: CUresult, userData: *mut c_void)>;
+/// What `cuLaunchHostFunc` calls.
+pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
+/// The value that a kernel sets to steer a conditional node.
+pub type CUgraphConditionalHandle = u64;
+/// The details of an edge of a graph. Null stands for plain edges, which are all that cuda4j makes.
+pub type CUgraphEdgeData = c_void;
+
+/// The device number that means the host, in prefetches and advice.
+pub const CU_DEVICE_CPU: CUdevice = -1;
 
 macro_rules! handles {
     ($($name:ident),* $(,)?) => {
@@ -25,4 +34,19 @@ macro_rules! handles {
     };
 }
 
-handles!(CUcontext, CUevent, CUfunction, CUlinkState, CUmodule, CUstream, CUsurfref, CUtexref);
+handles! {
+    CUarray,
+    CUcontext,
+    CUevent,
+    CUfunction,
+    CUgraph,
+    CUgraphExec,
+    CUgraphNode,
+    CUkernel,
+    CUlinkState,
+    CUmemoryPool,
+    CUmodule,
+    CUstream,
+    CUsurfref,
+    CUtexref,
+}

@@ -26,6 +26,8 @@ fn c_type(rust: &str) -> String {
         "c_void" => "void",
         "u8" => "unsigned char",
         "u16" => "unsigned short",
+        "u64" => "cuuint64_t",
+        "c_ulonglong" => "unsigned long long",
         "usize" => "size_t",
         "f32" => "float",
         named => named,
@@ -48,6 +50,15 @@ fn claims() -> Vec<String> {
         claims.push(format!("sizeof({enumeration}) == {}", size_of::<u32>()));
         claims.extend(constants.iter().map(|(name, value)| format!("{name} == {value}")));
     }
+    for (name, size, fields) in STRUCTS {
+        claims.push(format!("sizeof({name}) == {size}"));
+        for (field, offset, size) in fields.iter().filter(|(field, ..)| !field.starts_with('_')) {
+            let field = field.trim_start_matches("r#");
+            claims.push(format!("__builtin_offsetof({name}, {field}) == {offset}"));
+            claims.push(format!("sizeof((({name} *) 0)->{field}) == {size}"));
+        }
+    }
+    claims.push(format!("CU_DEVICE_CPU == {CU_DEVICE_CPU}"));
     claims.extend(HANDLES.iter().map(|name| format!("sizeof({name}) == {}", size_of::<usize>())));
     claims.push(format!("sizeof(CUdevice) == {}", size_of::<CUdevice>()));
     claims.push(format!("sizeof(CUdeviceptr) == {}", size_of::<CUdeviceptr>()));

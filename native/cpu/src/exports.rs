@@ -74,14 +74,31 @@ fn enter(body: impl FnOnce() -> Result) -> CUresult {
 }
 
 macro_rules! export {
-    ($($version:literal fn $name:ident($($argument:ident: $type:ty),* $(,)?);)*) => {$(
-        #[unsafe(no_mangle)]
-        #[allow(unused_unsafe)]
-        unsafe extern "C" fn $name($($argument: $type),*) -> CUresult {
-            // SAFETY: C callers keep to the contract in cuda.h, which is all that `from_c` and `api` ask.
-            enter(|| unsafe { api::$name($(FromC::from_c($argument)),*) })
+    ($($version:literal fn $name:ident($($argument:ident: $type:ty),* $(,)?);)*) => {
+        /// The answer of each function that `api` does not have.
+        #[allow(dead_code, clippy::too_many_arguments)]
+        mod unsupported {
+            use super::*;
+
+            $(pub fn $name($(_: $type),*) -> Result {
+                Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, concat!("the CPU device does not support ", stringify!($name))))
+            })*
         }
-    )*};
+
+        $(
+            #[unsafe(no_mangle)]
+            #[allow(unused_unsafe, unused_imports)]
+            unsafe extern "C" fn $name($($argument: $type),*) -> CUresult {
+                use unsupported::*;
+                // SAFETY: C callers keep to the contract in cuda.h, which is all that `from_c` and `api` ask.
+                enter(|| unsafe {
+                    // The inner import wins where both have the name.
+                    use api::*;
+                    $name($(FromC::from_c($argument)),*)
+                })
+            }
+        )*
+    };
 }
 
 driver_functions!(export);
