@@ -17,6 +17,7 @@ final class Ratios {
     results = all.stream().filter(run -> run.getParams().getMode() == Mode.AverageTime).toList();
     copies();
     launches();
+    edges();
   }
 
   private void copies() {
@@ -70,6 +71,16 @@ final class Ratios {
         nanoseconds(run) / 1e3,
         allocation == null ? Double.NaN : allocation.getStatistics().getPercentile(50),
         nanoseconds(find(LaunchBenchmark.class, "cuda4j")) / nanoseconds(run));
+  }
+
+  private void edges() {
+    if (resultsOf(EdgesBenchmark.class).isEmpty()) {
+      return;
+    }
+    double device = nanoseconds(find(EdgesBenchmark.class, "cpuDevice")) / 1e6;
+    double java = nanoseconds(find(EdgesBenchmark.class, "plainJava")) / 1e6;
+    row("%n%-20s%12s%12s%8s", "Blur and edges, ms", "CPU device", "plain Java", "ratio");
+    row("%-20s%12.1f%12.1f%8.2f", "1920 x 1080", device, java, device / java);
   }
 
   private List<RunResult> resultsOf(Class<?> benchmark) {
