@@ -33,6 +33,11 @@ pub enum Target {
     Device(i32),
 }
 
+/// The number in an architecture such as `90a`.
+pub(crate) fn capability(architecture: &str) -> i32 {
+    architecture.trim_end_matches(char::is_alphabetic).parse().unwrap_or(0)
+}
+
 #[derive(Debug, Serialize)]
 pub struct Compilation {
     pub unit: Unit,
@@ -132,7 +137,7 @@ impl Compilation {
     fn choose_target(&self, (major, minor): (i32, i32), supported: &[i32]) -> Result<(Format, String)> {
         let (number, choice) = match &self.target {
             Target::Exactly(name) => {
-                let number = name.trim_end_matches(char::is_alphabetic).parse().unwrap_or(0);
+                let number = capability(name);
                 (number, supported.contains(&number).then(|| (self.format, name.clone())))
             }
             Target::Device(capability) => {

@@ -5,6 +5,7 @@ use crate::{Error, Format, LinkInput, Result, image};
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr;
+use std::sync::{Mutex, PoisonError};
 
 type Handle = *mut c_void;
 type Status = c_int;
@@ -26,6 +27,8 @@ pub struct JitLink {
     ptx: (Size, Data),
     error_log: (Size, Data),
     info_log: (Size, Data),
+    /// When nvJitLink refuses machine code it keeps a lock of its own, and every later link would wait for ever.
+    is_jammed: Mutex<bool>,
 }
 
 impl JitLink {
@@ -52,6 +55,7 @@ impl JitLink {
                 ptx: getter("GetLinkedPtx")?,
                 error_log: getter("GetErrorLog")?,
                 info_log: getter("GetInfoLog")?,
+                is_jammed: Mutex::new(false),
             })
         }
     }
@@ -66,11 +70,19 @@ impl JitLink {
     ) -> Result<(Vec<u8>, String)> {
         os::with_large_stack(|| {
             let library = library.map(|path| os::c_string(path.as_os_str().as_encoded_bytes())).transpose()?;
+            let mut is_jammed = self.is_jammed.lock().unwrap_or_else(PoisonError::into_inner);
+            if *is_jammed {
+                let cause = "nvJitLink refused a cubin or library earlier, and cannot link again in this process";
+                return Err(Error::Rejected(format!("error: {cause}")));
+            }
             let mut session = Session::new(self, flags)?;
-            inputs.iter().try_for_each(|input| session.add(input))?;
+            for input in inputs {
+                session.add(input).inspect_err(|_| *is_jammed = image::format(&input.code) == Format::Cubin)?;
+            }
             if let Some(path) = &library {
                 // SAFETY: the session is live and the path is a C string that outlives it.
-                session.check(unsafe { (self.add_file)(session.handle, INPUT_LIBRARY, path.as_ptr()) })?;
+                let status = unsafe { (self.add_file)(session.handle, INPUT_LIBRARY, path.as_ptr()) };
+                session.check(status).inspect_err(|_| *is_jammed = true)?;
             }
             // SAFETY: the session is live.
             session.check(unsafe { (self.complete)(session.handle) })?;
@@ -123,7 +135,10 @@ impl<'a> Session<'a> {
 
     fn failure(&self, what: String) -> Error {
         let log = self.log();
-        Error::Rejected(if log.contains("error") { log } else { format!("{log}\nerror: nvJitLink {what}") })
+        if log.contains("error") || log.contains("fatal") {
+            return Error::Rejected(log);
+        }
+        Error::Rejected(log.lines().fold(format!("error: nvJitLink {what}"), |text, line| text + "\n  " + line))
     }
 
     fn log(&self) -> String {

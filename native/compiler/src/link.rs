@@ -1,6 +1,7 @@
 //! One link: the cache first, then nvJitLink.
 
 use crate::cache::Key;
+use crate::compile::capability;
 use crate::dependencies::Dependencies;
 use crate::toolkit::identity;
 use crate::{Cache, Error, Format, Output, Result, Toolkit, image, names};
@@ -42,7 +43,7 @@ impl Link {
         }
         flags.extend(self.flags.iter().cloned());
         let linked = self
-            .refuse_duplicates()
+            .check_inputs()
             .and_then(|()| toolkit.jit_link()?.link(&self.inputs, runtime.as_deref(), &flags, self.format));
         let (code, log) = linked.map_err(|error| self.explain(error))?;
         let (format, architecture) = (self.format, self.architecture.clone());
@@ -53,11 +54,18 @@ impl Link {
         Ok(output)
     }
 
-    /// nvJitLink would print these to the standard error stream, keep the first definition, and succeed.
-    fn refuse_duplicates(&self) -> Result<()> {
+    /// Catches what nvJitLink handles badly. It prints a duplicate to the standard error stream and then succeeds, and
+    /// a cubin for another architecture jams it.
+    fn check_inputs(&self) -> Result<()> {
+        let target = capability(&self.architecture);
         let mut owners = HashMap::new();
         for LinkInput { name, code } in &self.inputs {
-            for symbol in image::read(code).unwrap_or_default().definitions {
+            let contents = image::read(code).unwrap_or_default();
+            let built = contents.architecture.as_deref().map_or(target, capability);
+            if image::format(code) == Format::Cubin && (built / 10 != target / 10 || built > target) {
+                return Err(Error::Rejected(format!("error: {name} is a cubin for sm_{built}, not for sm_{target}")));
+            }
+            for symbol in contents.definitions {
                 if let Some(first) = owners.insert(symbol.clone(), name) {
                     return Err(Error::Rejected(format!("error: '{symbol}' is defined in both {first} and {name}")));
                 }
