@@ -5,7 +5,18 @@ use cpp_demangle::{DemangleOptions, Symbol};
 fn demangle(symbol: &str, options: DemangleOptions) -> String {
     let demangled =
         symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()?.demangle(&options.no_return_type()).ok());
-    demangled.flatten().map_or_else(|| symbol.to_owned(), |name| name.replace("(anonymous namespace)::", ""))
+    demangled.flatten().map_or_else(|| symbol.to_owned(), as_written)
+}
+
+/// Removes what the demangler writes and people do not.
+fn as_written(name: String) -> String {
+    let mut name = name.replace("(anonymous namespace)::", "");
+    for integer in ["unsigned int", "unsigned long", "unsigned long long", "long", "long long"] {
+        for before in ["<", ", "] {
+            name = name.replace(&format!("{before}({integer})"), before);
+        }
+    }
+    name
 }
 
 /// Such as `ns::scale<float, 4>`. A symbol that is not mangled is its own name.
@@ -25,15 +36,8 @@ pub fn matching<'a>(name: &str, symbols: impl IntoIterator<Item = &'a str>) -> V
     symbols.into_iter().filter(matches).collect()
 }
 
-/// Removes the differences in how people and the demangler write one name: spaces, and the types of integer literals.
 fn spelling(name: &str) -> String {
-    let mut text: String = name.split_whitespace().collect();
-    for cast in ["(unsignedint)", "(unsignedlong)", "(unsignedlonglong)", "(long)", "(longlong)"] {
-        for before in ['<', ','] {
-            text = text.replace(&format!("{before}{cast}"), &before.to_string());
-        }
-    }
-    text
+    name.split_whitespace().collect()
 }
 
 /// Whether a variable belongs to the compiler or to CUDA's C++ libraries, which declare many constant objects.

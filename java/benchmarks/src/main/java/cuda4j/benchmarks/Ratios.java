@@ -14,10 +14,12 @@ final class Ratios {
   private final StringBuilder table = new StringBuilder();
 
   Ratios(Collection<RunResult> all) {
-    results = all.stream().filter(run -> run.getParams().getMode() == Mode.AverageTime).toList();
+    var timed = List.of(Mode.AverageTime, Mode.SingleShotTime);
+    results = all.stream().filter(run -> timed.contains(run.getParams().getMode())).toList();
     copies();
     launches();
     edges();
+    compiles();
   }
 
   private void copies() {
@@ -81,6 +83,18 @@ final class Ratios {
     double java = nanoseconds(find(EdgesBenchmark.class, "plainJava")) / 1e6;
     row("%n%-20s%12s%12s%8s", "Blur and edges, ms", "CPU device", "plain Java", "ratio");
     row("%-20s%12.1f%12.1f%8.2f", "1920 x 1080", device, java, device / java);
+  }
+
+  private void compiles() {
+    if (resultsOf(CompileBenchmark.class).isEmpty()) {
+      return;
+    }
+    row("%n%-30s%10s%16s", "Source to kernel, with CUB", "ms", "times faster");
+    double cold = nanoseconds(find(CompileBenchmark.class, "coldStart"));
+    for (String method : List.of("coldStart", "warmStart", "warmAgain")) {
+      double time = nanoseconds(find(CompileBenchmark.class, method));
+      row("%-30s%10.1f%16.0f", method, time / 1e6, cold / time);
+    }
   }
 
   private List<RunResult> resultsOf(Class<?> benchmark) {
