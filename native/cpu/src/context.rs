@@ -6,6 +6,7 @@ use crate::handles::new_handle;
 use crate::stream::{Blocking, Pending, Stream};
 use cuda4j_abi::*;
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 const MAX_STACK_BYTES: usize = 512 << 10;
@@ -18,6 +19,8 @@ pub struct Context {
     /// Held from checking that an allocation fits until it is made.
     pub allocating: Mutex<()>,
     pub callbacks: CallbackThread,
+    /// Set by the first fault, to end the kernels that other streams are running.
+    pub stop: AtomicBool,
     legacy_stream: OnceLock<Arc<Stream>>,
     fault: OnceLock<Error>,
 }
@@ -47,6 +50,7 @@ impl Context {
             pending: Mutex::default(),
             allocating: Mutex::default(),
             callbacks: CallbackThread::default(),
+            stop: AtomicBool::new(false),
             legacy_stream: OnceLock::new(),
             fault: OnceLock::new(),
         }
@@ -63,6 +67,7 @@ impl Context {
 
     pub fn fail(&self, fault: Error) {
         let _ = self.fault.set(fault);
+        self.stop.store(true, Ordering::Release);
     }
 
     /// Waits for the work queued so far in every stream, destroyed ones too.

@@ -118,6 +118,7 @@ impl KernelLaunch {
             heap_bytes: config.heap_bytes as u64,
             check_races: settings.checks.races,
             time_limit: settings.time_limit,
+            stop: Some(&context.stop),
             print: &print,
             ..Launch::new(self.shape.grid, self.shape.block, &self.arguments)
         };
