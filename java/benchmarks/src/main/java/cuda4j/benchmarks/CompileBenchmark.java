@@ -20,7 +20,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -53,8 +55,7 @@ public class CompileBenchmark {
   private Path cache;
   private CudaDevice device;
   private CudaBuffer keys;
-  private CudaModule module;
-  private CudaKernel kernel;
+  private @Nullable CudaModule module;
 
   /** The cache is empty. */
   @Benchmark
@@ -79,7 +80,7 @@ public class CompileBenchmark {
 
   private void load() throws CompileException, CudaException, IOException {
     module = load(device, cache, salt);
-    kernel = new CudaKernel(module, "sort");
+    module.getFunction("sort");
   }
 
   private static CudaModule load(CudaDevice device, Path cache, long salt)
@@ -116,9 +117,10 @@ public class CompileBenchmark {
     int[] expected = new Random(1).ints(KEYS).toArray();
     int[] sorted = new int[KEYS];
     keys.copyFrom(expected);
-    kernel.launch(new CudaGrid(1, THREADS), keys);
-    keys.copyTo(sorted);
-    module.close();
+    try (CudaModule loaded = Objects.requireNonNull(module)) {
+      new CudaKernel(loaded, "sort").launch(new CudaGrid(1, THREADS), keys);
+      keys.copyTo(sorted);
+    }
     Arrays.sort(expected);
     if (!Arrays.equals(sorted, expected)) {
       throw new AssertionError("the kernel did not sort");
