@@ -3,6 +3,7 @@ package cuda4j.tests.compiler;
 import com.ibm.cuda.compiler.CudaToolkit;
 import com.ibm.cuda.compiler.MissingToolkitException;
 import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Skips tests, with the library's reason, where there is no NVRTC. */
 @Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)
+@Inherited
 @ExtendWith(NeedsToolkit.Condition.class)
 public @interface NeedsToolkit {
   /** Looks for the toolkit. */

@@ -1,0 +1,132 @@
+package cuda4j.tests.cpu;
+
+import static cuda4j.tests.cpu.Setup.HEADER;
+import static cuda4j.tests.cpu.Setup.cpuJvm;
+import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaError;
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.CudaJitInputType;
+import com.ibm.cuda.CudaLinker;
+import com.ibm.cuda.CudaModule;
+import com.ibm.cuda.compiler.CodeFormat;
+import com.ibm.cuda.compiler.CompileOptions;
+import com.ibm.cuda.compiler.CudaCompiler;
+import com.ibm.cuda.compiler.CudaSource;
+import cuda4j.tests.compiler.NeedsToolkit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** What the CPU device cannot run, it refuses when the module loads, with the reason. */
+@NeedsToolkit
+class RefusedImageTest {
+  private static final String SOURCE =
+      """
+      __constant__ float weights[3] = {1, 2, 3};
+      __device__ __noinline__ float weigh(float x, int i) { return x * weights[i % 3]; }
+      extern "C" __global__ void k(float *data, int count) {
+        __shared__ float tile[32];
+        for (int i = threadIdx.x; i < count; i += 32) tile[i % 32] = weigh(data[i], i);
+        __syncthreads();
+        atomicAdd(data, __shfl_xor_sync(~0u, tile[31 - threadIdx.x], 1));
+      }
+      """;
+
+  /** Statements for line 6, and what their refusal must mention. */
+  private static final Map<String, String> BAD_STATEMENTS =
+      Map.of(
+          "frobnicate.u32 %r0, %r1;", "frobnicate",
+          "add.u32 %r0, %r1;", "add",
+          "add.sideways.u32 %r0, %r1, %r1;", "sideways",
+          "mov.u32 %r9, 1;", "%r9",
+          "bra nowhere;", "nowhere",
+          "mov.u32 %r0, 1 2;", "2",
+          "suq.width.b32 %r0, [%r1];", "suq");
+
+  @Test
+  void aCubinGetsNoBinaryForThisDeviceAndTheRemedy() throws Exception {
+    byte[] cubin = compile("sm_75", CodeFormat.CUBIN);
+    cpuJvm()
+        .run(
+            () -> {
+              var device = new CudaDevice(0);
+              int code = CudaError.NoKernelImageForDevice;
+              assertCode(
+                  code,
+                  () -> new CudaModule(device, cubin),
+                  "no binary for this device",
+                  "only PTX",
+                  "compute_75");
+              try (var linker = new CudaLinker(device)) {
+                assertCode(
+                    code, () -> linker.add(CudaJitInputType.CUBIN, cubin, "k.cubin"), "only PTX");
+              }
+            });
+  }
+
+  @Test
+  void aBadOrUnsupportedStatementIsNamedWithItsLineEvenIfNothingReachesIt() throws Exception {
+    cpuJvm()
+        .run(
+            () ->
+                BAD_STATEMENTS.forEach(
+                    (statement, name) -> {
+                      String ptx =
+                          HEADER + ".entry k() {\n.reg .u32 %r<2>; ret;\n" + statement + "\n}";
+                      assertCode(-218, () -> Setup.load(new CudaDevice(0), ptx), "line 6", name);
+                    }));
+  }
+
+  @Test
+  void damagedPtxLoadsOrGetsALineAndAReason() throws Exception {
+    String ptx = new String(compile("compute_75", CodeFormat.PTX), US_ASCII);
+    cpuJvm().run(() -> loadDamagedCopies(ptx));
+  }
+
+  private static void loadDamagedCopies(String ptx) {
+    int body = ptx.indexOf(".address_size");
+    List<String> tokens =
+        Pattern.compile("[\\w%.$]+|(?s:.)")
+            .matcher(ptx.substring(body))
+            .results()
+            .map(token -> token.group())
+            .toList();
+    var random = new Random(3);
+    int refused = 0;
+    for (int round = 0; round < 1500; round++) {
+      var damaged = new ArrayList<>(tokens);
+      int at = random.nextInt(tokens.size());
+      switch (round % 4) {
+        case 0 -> damaged.remove(at);
+        case 1 -> damaged.set(at, tokens.get(random.nextInt(tokens.size())));
+        case 2 ->
+            damaged.add(
+                at, List.of("4294967296", "-1", "{", "\"", "/*", "(").get(random.nextInt(6)));
+        default -> damaged.subList(at, tokens.size()).clear();
+      }
+      try {
+        Setup.load(new CudaDevice(0), ptx.substring(0, body) + String.join("", damaged)).close();
+      } catch (CudaException e) {
+        refused++;
+        assertEquals(218, e.getDriverCode(), e.getMessage());
+        assertTrue(
+            Pattern.compile("line [1-9]\\d*: \\S").matcher(e.getMessage()).find(), e.getMessage());
+      }
+    }
+    assertTrue(refused > 750, "only " + refused + " were refused");
+  }
+
+  private static byte[] compile(String architecture, CodeFormat format) throws Exception {
+    CompileOptions options =
+        CompileOptions.defaults().withArchitecture(architecture).withFormat(format);
+    return CudaCompiler.compile(CudaSource.of("k.cu", SOURCE), options).toByteArray();
+  }
+}
