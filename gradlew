@@ -35,7 +35,8 @@ install_conda_gradle() {
 }
 
 require_jdk
-set -- --project-dir "$root" "$@"
+# --project-dir makes Gradle forget where the user stands.
+set -- --project-dir "$root" "-PuserDir=$PWD" "$@"
 
 if has_suitable_gradle; then
     exec gradle "$@"

@@ -56,9 +56,7 @@ final class Ratios {
     if (resultsOf(LaunchBenchmark.class).isEmpty()) {
       return;
     }
-    row(
-        "%n%-30s%10s%16s%18s",
-        "Launch, four arguments", "us", "bytes allocated", "cuda4j's time/it");
+    row("%n%-30s%10s%16s%18s", "Launch, four arguments", "us", "bytes allocated", "cuda4j / this");
     launch("cuda4j, reused Parameters", "cuda4j");
     launch("JCuda", "jcuda");
     launch("JCuda, reused pointers", "jcudaReused");
