@@ -1,6 +1,6 @@
 //! Registers. Each is a row that holds one value for each lane of a warp, so that loops over lanes vectorise.
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 pub const LANES: usize = 32;
 /// A set of lanes, one bit each.
@@ -47,7 +47,15 @@ pub struct Row(pub [u32; LANES]);
 
 /// An unsigned integer, as registers and memory hold them.
 pub trait Word:
-    Copy + Default + Ord + Into<u64> + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> + 'static
+    Copy
+    + Default
+    + Ord
+    + Into<u64>
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + 'static
 {
     /// What a register that holds one is made of.
     type Register: Word;

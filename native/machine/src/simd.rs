@@ -28,11 +28,22 @@ pub fn vectorized(body: impl Fn(&mut Context, Mask) -> Outcome + Send + Sync + '
 }
 
 /// Gathers the lowest bit of each lane.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn low_bits(row: [u32; LANES]) -> Mask {
-    let mut mask = 0;
-    for (lane, bits) in row.into_iter().enumerate() {
-        mask |= (bits & 1).wrapping_neg() & 1 << lane;
+    use std::arch::x86_64::*;
+    // SAFETY: every x86-64 CPU has SSE2, and any bits are a valid vector.
+    unsafe {
+        let [a, b, c, d, e, f, g, h] = std::mem::transmute::<[u32; LANES], [__m128i; 8]>(row);
+        let signs = |low, high| _mm_packs_epi32(_mm_slli_epi32::<31>(low), _mm_slli_epi32::<31>(high));
+        let half = |low, high| _mm_movemask_epi8(_mm_packs_epi16(low, high)) as Mask;
+        half(signs(a, b), signs(c, d)) | half(signs(e, f), signs(g, h)) << 16
     }
-    mask
+}
+
+/// Gathers the lowest bit of each lane.
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+pub fn low_bits(row: [u32; LANES]) -> Mask {
+    row.into_iter().enumerate().fold(0, |mask, (lane, bits)| mask | (bits & 1) << lane)
 }

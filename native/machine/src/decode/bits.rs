@@ -104,18 +104,23 @@ impl Decoder<'_> {
         match name {
             "bfe" => {
                 let (target, sources) = self.rows(ty, [ty, U32, U32])?;
-                self.per_lane(target, sources, move |[value, start, length]| {
-                    let (value, start) = (extend(value, bits, signed), start as u32 & 0xff);
-                    let moved =
-                        if signed { (value as i64).unbounded_shr(start) as u64 } else { value.unbounded_shr(start) };
-                    if length & 0xff == 0 { 0 } else { extend(moved, (length as u32 & 0xff).min(64), signed) }
-                });
+                with_integer!(
+                    T = ty,
+                    self.map3(target, sources, |value: T, start: u32, length: u32| {
+                        let unused = T::BITS.saturating_sub(length & 0xff);
+                        value.unbounded_shr(start & 0xff).unbounded_shl(unused).unbounded_shr(unused)
+                    })
+                );
             }
             "bfi" => {
-                let (target, sources) = self.rows(ty, [ty, ty, U32, U32])?;
-                self.per_lane(target, sources, |[field, rest, start, length]| {
-                    let place = |value: u64| value.unbounded_shl(start as u32 & 0xff);
-                    rest & !place(ones(length & 0xff)) | place(field & ones(length & 0xff))
+                let (target, [field, rest, start, length]) = self.rows(ty, [ty, ty, U32, U32])?;
+                let [moved, mask] = [self.scratch(ty), self.scratch(ty)];
+                with_unsigned!(T = ty, {
+                    self.map2(moved, [field, start], |field: T, start: u32| field.unbounded_shl(start & 0xff));
+                    self.map2(mask, [start, length], |start: u32, length: u32| {
+                        (!T::MAX.unbounded_shl(length & 0xff)).unbounded_shl(start & 0xff)
+                    });
+                    self.map3(target, [moved, rest, mask], |moved: T, rest: T, mask: T| moved & mask | rest & !mask);
                 });
             }
             _ if bits != 32 => return Err(self.unsupported()),

@@ -3,6 +3,7 @@
 use super::Decoder;
 use super::emit::extend;
 use super::float::Style;
+use super::half::Half;
 use crate::error::Checked;
 use crate::rows::Slot;
 use crate::softfloat::Format;
@@ -103,11 +104,11 @@ impl Decoder<'_> {
                 let sources = sources.map(|source| if style.flushes { self.flushed(source) } else { source });
                 self.map2(target, sources, move |a: f32, b: f32| relation.holds(a, b));
             }
-            Some(style) => self.per_lane(target, sources, move |operands| {
+            Some(style) => {
                 let value =
-                    |bits: u64| style.format.decode(style.flush(extend(bits >> (element * 16), 16, false))).to_f64();
-                relation.holds(value(operands[0]), value(operands[1])).into()
-            }),
+                    move |bits: u64| Half::of(ty).widen(style.flush(extend(bits >> (element * 16), 16, false)) as u32);
+                self.per_lane(target, sources, move |[a, b]| relation.holds(value(a), value(b)).into());
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 use super::Decoder;
 use super::emit::{extend, number, saturate};
 use super::float::{Float, QUIET};
+use super::half::Half;
 use crate::error::Checked;
 use crate::rows::Slot;
 use crate::softfloat::{Format, Number, Rounding};
@@ -143,12 +144,11 @@ impl Decoder<'_> {
             (F64, F32, _) => self.map1(target, source, |a: f32| f64::from(a)),
             (F32, F64, _) if !flushes => self.map1(target, source, |a: f64| a as f32),
             (F32, Bf16, _) if !flushes => self.map1(target, source, |bits: u32| bits << 16),
-            (F32, F16, _) => self.map1(target, source, |bits: u32| {
-                // Scaling moves the exponent's bias, and makes subnormals normal.
-                let magnitude = f32::from_bits((bits & 0x7fff) << 13) * f32::from_bits((127 + 112) << 23);
-                let special = if bits & 0x7c00 == 0x7c00 { 0x7f80_0000 } else { 0 };
-                f32::from_bits(magnitude.to_bits() | special | (bits & 0x8000) << 16).settle([])
-            }),
+            (F32, F16, _) => self.map1(target, source, |bits: u32| (Half::of(F16).widen(bits) as f32).settle([])),
+            (F16 | Bf16, F32, _) => {
+                let half = Half::of(to);
+                self.map1(target, source, move |a: f32| half.narrow(a.into()));
+            }
             _ if from.is_float() => return false,
             (F32 | F64, ..) => {
                 let source = self.clean(source, from);

@@ -77,13 +77,19 @@ impl Style {
     }
 }
 
+/// The rounded sum, and exactly what it leaves out.
+#[inline(always)]
+pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    (sum, (a - (sum - (sum - a))) + (b - (sum - a)))
+}
+
 /// `a * b + c` for singles, rounded towards zero or an infinity.
 #[inline(always)]
 fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
-    // The product is exact in a double, and `lost` is exactly what the sum leaves out.
+    // The product is exact in a double.
     let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
-    let sum = product + addend;
-    let lost = (product - (sum - (sum - product))) + (addend - (sum - product));
+    let (sum, lost) = two_sum(product, addend);
     let nearest = (if rounding == Rounding::Down { -(-product - addend) } else { sum }) as f32;
     let error = if nearest.is_infinite() { sum - f64::from(nearest) } else { sum - f64::from(nearest) + lost };
     let negative = nearest.is_sign_negative();
@@ -115,7 +121,7 @@ impl Decoder<'_> {
         self.map1(target, source, |a: f32| if a > 0.0 { if a < 1.0 { a } else { 1.0 } } else { 0.0 });
     }
 
-    /// Emits an instruction on singles or doubles through `emit`, with the steps that its style adds.
+    /// Emits an instruction through `emit`, with the steps that its style adds.
     fn in_vectors<const N: usize>(&mut self, style: Style, emit: impl FnOnce(&mut Self, Slot, [Slot; N])) -> Checked {
         if style.rectifies || style.ty == F64 && (style.flushes || style.saturates) {
             return Err(self.unsupported());
@@ -170,14 +176,18 @@ impl Decoder<'_> {
                 })
             }),
             (_, F32 | F64, Rounding::Nearest) => self.nearest_arithmetic(name, style),
-            ("fma" | "mad", F32, _) => self.in_vectors(style, |decoder, target, sources| {
-                decoder.map3(
-                    target,
-                    sources,
-                    #[inline(always)]
-                    move |a, b, c| directed_fma(a, b, c, rounding).settle([]),
-                )
-            }),
+            ("add" | "sub" | "mul" | "fma" | "mad", F32, _) => {
+                self.as_fma(name, style, rounding, |decoder, target, sources| {
+                    decoder.map3(
+                        target,
+                        sources,
+                        #[inline(always)]
+                        move |a, b, c| directed_fma(a, b, c, rounding).settle([]),
+                    )
+                })
+            }
+            ("add" | "sub" | "mul" | "fma", _, Rounding::Nearest) if !style.flushes && !saturates && !rectifies => self
+                .as_fma(name, style, rounding, |decoder, target, sources| decoder.half_fma(style.ty, target, sources)),
             ("add", ..) => self.exactly(style, rounding, |[a, b], rounding| a.add(b, rounding)),
             ("sub", ..) => self.exactly(style, rounding, |[a, b], rounding| a.add(-b, rounding)),
             ("mul", ..) => self.exactly(style, rounding, |[a, b], _| a * b),
@@ -186,6 +196,30 @@ impl Decoder<'_> {
             ("sqrt", ..) => self.exactly(style, rounding, |[a], _| a.sqrt()),
             _ => self.exactly(style, rounding, |[a, b, c], rounding| (a * b).add(c, rounding)),
         }
+    }
+
+    /// Emits an addition, subtraction or multiplication as the fused multiply-add with the same result.
+    fn as_fma(
+        &mut self,
+        name: &str,
+        style: Style,
+        rounding: Rounding,
+        emit: impl FnOnce(&mut Self, Slot, [Slot; 3]),
+    ) -> Checked {
+        if matches!(name, "fma" | "mad") {
+            return self.in_vectors(style, emit);
+        }
+        let (one, sign) = (style.format.one(), style.format.sign());
+        let neutral = match name {
+            "add" => one,
+            "sub" => one | sign,
+            _ if rounding == Rounding::Down => 0,
+            _ => sign,
+        };
+        let neutral = self.constant(packed([], style.count(), style.format.bits(), |[]| neutral), style.ty);
+        self.in_vectors(style, |decoder, target, [a, b]| {
+            emit(decoder, target, if name == "mul" { [a, b, neutral] } else { [b, neutral, a] })
+        })
     }
 
     fn nearest_arithmetic(&mut self, name: &str, style: Style) -> Checked {

@@ -39,6 +39,7 @@ mod control;
 mod convert;
 mod emit;
 mod float;
+mod half;
 mod integer;
 mod memory;
 mod modifiers;
@@ -61,6 +62,10 @@ use modifiers::Modifiers;
 use registers::Registers;
 use resolve::{Resolved, Value};
 use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// Each branch gets a copy of its table, so this keeps memory in proportion to the text.
+const MAX_TABLE_USES: usize = 64;
 
 /// What a function refers to.
 #[derive(Default)]
@@ -94,6 +99,9 @@ pub fn decode(names: &Names, unit: usize, syntax: &cuda4j_ptx::Function) -> Chec
     for operand in body.instructions.iter().flat_map(|instruction| &instruction.operands) {
         match operand {
             Value::Label(position) => entered[*position as usize] = true,
+            Value::Labels(positions) if Rc::strong_count(positions) > MAX_TABLE_USES => {
+                return invalid(format!("more than {MAX_TABLE_USES} branches share one .branchtargets list"));
+            }
             Value::Labels(positions) => positions.iter().for_each(|&position| entered[position as usize] = true),
             _ => {}
         }

@@ -89,7 +89,9 @@ impl Registers {
             None => self.recycled(wide),
         };
         self.slots[register.number] = Some(slot);
-        if matches!(life, Life::Short { last, .. } if last == self.position) && !self.ending.contains(&slot) {
+        if matches!(life, Life::Short { last, .. } if last == self.position) {
+            // The instruction may name it again, but it must be freed only once.
+            self.lives[register.number] = Life::Long;
             self.ending.push(slot);
         }
         slot

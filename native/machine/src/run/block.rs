@@ -34,6 +34,8 @@ pub struct Block {
     warps: Vec<(Warp, Local)>,
     shared: Shared,
     barriers: [Meeting; 16],
+    /// The barriers that warps have arrived at, one bit each.
+    in_use: u32,
     /// The warps that have not exited.
     alive: Mask,
 }
@@ -41,11 +43,12 @@ pub struct Block {
 impl Block {
     pub fn new(grid: &Grid) -> Result<Self, Fault> {
         let warps = grid.thread_ids.iter().map(|_| Default::default()).collect();
-        Ok(Self { id: [0; 3], warps, shared: Shared::new(grid)?, barriers: Default::default(), alive: 0 })
+        Ok(Self { id: [0; 3], warps, shared: Shared::new(grid)?, barriers: Default::default(), in_use: 0, alive: 0 })
     }
 
     pub fn start(&mut self, grid: &Grid, id: [u32; 3]) -> Result<(), Fault> {
         (self.id, self.barriers, self.alive) = (id, Default::default(), ALL_LANES >> (LANES - self.warps.len()));
+        self.in_use = 0;
         self.shared.restart(grid);
         for (index, (warp, local)) in self.warps.iter_mut().enumerate() {
             let threads = (grid.threads_per_block as usize - index * LANES).min(LANES);
@@ -86,7 +89,7 @@ impl Block {
                 polled |= context.polled;
                 if warp.alive == 0 {
                     self.alive &= !(1 << index);
-                    (0..self.barriers.len()).for_each(|id| self.open_if_full(grid, id));
+                    lanes(self.in_use).for_each(|id| self.open_if_full(grid, id));
                 } else if let Some(id) = warp.barrier_id() {
                     self.arrive(grid, index, id);
                 }
@@ -107,6 +110,7 @@ impl Block {
             meeting.expected = barrier.threads.map(|slot| rows.lane(slot, first_lane(mask)) as u32 / 32);
             waits |= barrier.waits;
         });
+        self.in_use |= 1 << id;
         meeting.arrivals += 1;
         meeting.arrived |= 1 << index;
         meeting.waiting |= Mask::from(waits) << index;
@@ -116,13 +120,13 @@ impl Block {
         self.open_if_full(grid, id);
     }
 
-    #[inline]
     fn open_if_full(&mut self, grid: &Grid, id: usize) {
         let meeting = self.barriers[id];
         // Threads that have exited are not waited for, even by a barrier that counts the whole block.
         let part = meeting.expected.filter(|&warps| warps as usize != self.warps.len());
-        if meeting.arrivals > 0 && part.map_or(self.alive & !meeting.arrived == 0, |warps| meeting.arrivals >= warps) {
+        if part.map_or(self.alive & !meeting.arrived == 0, |warps| meeting.arrivals >= warps) {
             self.barriers[id] = Meeting::default();
+            self.in_use &= !(1 << id);
             self.open(grid, meeting);
         }
     }

@@ -73,7 +73,8 @@ impl Frames {
         let start = parent.map_or(0, |frame| frame.extent.end).next_multiple_of(code.frame_alignment);
         let (extent, depth) = (Extent { start, end: start + code.frame_bytes }, parent.map_or(0, |f| f.depth + 1));
         check_stack(grid, dynamic_bytes, extent.end.into(), lane)?;
-        grid.grow(&mut local.rows, extent.end.div_ceil(4) as usize, lane)?;
+        // The spare row is for an empty parameter at the end of the frame.
+        grid.grow(&mut local.rows, extent.end.div_ceil(4) as usize + 1, lane)?;
         let index = self.unused.pop().unwrap_or_else(|| {
             self.frames.push(Frame::default());
             self.frames.len() - 1

@@ -6,6 +6,8 @@ use std::ffi::{CString, c_char, c_int};
 
 /// Wider fields, and longer precisions, are cut to this.
 const MAX_WIDTH: i32 = 1 << 16;
+/// A call stops printing once it has made this much text.
+const MAX_TEXT_BYTES: usize = 1 << 20;
 
 /// The packed arguments of one call.
 struct Arguments<'r, 'a, 'b> {
@@ -44,7 +46,7 @@ pub fn format(reader: &mut Reader, format: u64, arguments: u64) -> Outcome<(Vec<
     let format = reader.string(format, u64::MAX)?;
     let mut arguments = Arguments { reader, address: arguments, taken: 0 };
     let (mut rest, mut text) = (&format[..], Vec::new());
-    while let Some((&byte, tail)) = rest.split_first() {
+    while let Some((&byte, tail)) = rest.split_first().filter(|_| text.len() < MAX_TEXT_BYTES) {
         rest = tail;
         if byte != b'%' {
             text.push(byte);

@@ -7,7 +7,7 @@ use crate::rows::{LANES, Mask, lanes};
 
 type Clock = [u64; LANES];
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Touch {
     pub thread: u16,
     pub line: u32,
@@ -19,7 +19,7 @@ pub struct Touch {
 /// A touch and its time. Time 0 is before everything.
 type Record = (Touch, u64);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct History {
     write: Record,
     /// The latest read, and the latest by another thread that is not known to come before it.
@@ -91,8 +91,14 @@ impl Races {
 
     /// Records an access, and returns an earlier one that it races with. Writing what is there already is harmless.
     pub fn touch(&mut self, offset: usize, size: usize, touch: Touch, changes: bool) -> Option<Touch> {
+        let mut previous = None;
         for index in offset..offset + size {
             let mut history = self.bytes[index];
+            // The bytes of a word nearly always share their history.
+            if previous.replace(history) == Some(history) {
+                self.bytes[index] = self.bytes[index - 1];
+                continue;
+            }
             let races =
                 |record: &Record| !(record.0.synchronizing && touch.synchronizing || self.is_ordered(*record, touch));
             if (changes || !touch.writes) && races(&history.write) {

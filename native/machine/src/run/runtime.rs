@@ -21,7 +21,7 @@ impl Builtin {
         Some(match name {
             "vprintf" => Self::Printf,
             "__assertfail" => Self::AssertFail,
-            "malloc" | "__nv_aligned_device_malloc_impl" => Self::Malloc,
+            "malloc" | "__cuda_syscall_aligned_malloc" => Self::Malloc,
             "free" => Self::Free,
             _ => return None,
         })

@@ -81,6 +81,10 @@ impl Shared {
     pub fn restart(&mut self, grid: &Grid) {
         if let Some(written) = &self.written {
             written.set(0, grid.shared.size, false);
+            // NVIDIA's headers use the reserved memory as they find it.
+            if let Some(&Some(span)) = grid.shared.spans.get(SharedVariable::RESERVED) {
+                written.set(span.start, span.size, true);
+            }
         }
         if let Some(races) = &mut self.races {
             races.synchronize_warps(u32::MAX, u32::MAX);

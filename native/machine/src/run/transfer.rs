@@ -7,6 +7,7 @@ use super::{Access, Area, Context, Purpose};
 use crate::program::{Op, Outcome};
 use crate::rows::{ALL_LANES, LANES, Mask, Slot, Word, blend, each_lane, first_lane, lanes};
 use crate::simd::vectorized;
+use std::hint::black_box;
 
 /// Blocks 16 threads wide are common, so each half of a warp is looked at by itself.
 const HALF: usize = LANES / 2;
@@ -27,26 +28,44 @@ impl Address {
     }
 }
 
-/// Where the lanes' accesses are, once all have been found good.
+/// Where the lanes' accesses are, once all have been found aligned and in bounds.
 enum Plan<A> {
+    /// Each half of a full warp goes through neighbouring elements, from this pointer.
+    Runs([*mut u8; 2]),
+    /// Each half of a full warp has one address.
+    Points([*mut u8; 2]),
     /// Offsets from a pointer. Idle lanes repeat an active lane's.
-    Host(*mut u8, [A; LANES]),
+    Scattered(*mut u8, [A; LANES]),
     /// One address in every lane's local memory.
     Local(u32),
 }
 
+/// Reads a row again. Were the compiler to reuse an earlier read, it would split the vectors into their lanes.
 #[inline(always)]
-fn plan<A: Word>(context: &mut Context, mask: Mask, access: Access, address: Address) -> Option<Plan<A>> {
-    let mut bases = context.rows.get::<A>(address.base);
-    let leader = A::truncate(context.rows.lane(address.base, first_lane(mask)));
-    if mask != ALL_LANES {
-        bases = blend(mask, bases, [leader; LANES]);
+fn fresh<A: Word>(context: &Context, slot: Slot) -> [A; LANES] {
+    black_box(&context.rows).get(slot)
+}
+
+/// Whether the addresses go up by `step` within each half of the warp, from `starts`.
+#[inline(always)]
+fn is_strided<A: Word>(row: [A; LANES], starts: [A; 2], step: usize) -> bool {
+    let mut differences = A::default();
+    for lane in 0..HALF {
+        let start = |half: usize| A::truncate(row[half * HALF + lane].into().wrapping_sub((lane * step) as u64));
+        differences = differences | start(0) ^ starts[0] | start(1) ^ starts[1];
     }
+    differences == A::default()
+}
+
+#[inline(always)]
+fn plan<A: Word, T: Word>(context: &mut Context, mask: Mask, access: Access, address: Address) -> Option<Plan<A>> {
+    let base = |lane| A::truncate(context.rows.lane(address.base, lane));
+    let starts @ [leader, _] = [base(first_lane(mask)), base(HALF)];
     let (area, first) = access.resolve(A::truncate(leader.into().wrapping_add(address.offset)).into());
     let size = u64::from(access.size);
     let (start, extent, pointer) = match area {
         Area::Local => {
-            let uniform = bases.iter().fold(true, |same, &base| same & (base == leader));
+            let uniform = is_strided(blend(mask, fresh(context, address.base), [leader; LANES]), [leader; 2], 0);
             let good = uniform && first & (size - 1) == 0 && first + size <= context.frame.end.into();
             return good.then_some(Plan::Local(first as u32));
         }
@@ -55,64 +74,93 @@ fn plan<A: Word>(context: &mut Context, mask: Mask, access: Access, address: Add
             let (start, span) = context.grid.shared.variable(first as u32)?;
             (start.into(), span.size, context.shared.bytes.start().wrapping_add(span.start as usize))
         }
-        _ if context.shared.is_watched() && access.synchronizing => return None,
+        _ if access.synchronizing && context.shared.is_watched() => return None,
         _ => {
             let allocation = context.cache.find(context.grid, access, first).filter(|found| found.written.is_none())?;
             (allocation.info.base, allocation.info.size, allocation.bytes.start())
         }
     };
+    // The last offset at which an access fits. Only memory mapped from the host can start misaligned.
+    let last = extent.checked_sub(size).filter(|_| start & (size - 1) == 0)?;
     let origin = leader.into().wrapping_sub(first - start);
-    let offsets = each_lane(|lane| A::truncate(bases[lane].into().wrapping_sub(origin)));
-    let (mut highest, mut any) = (A::default(), A::default());
-    for offset in offsets {
-        (highest, any) = (highest.max(offset), any | offset);
-    }
-    let good = highest.into() <= extent.checked_sub(size)? && (any.into() | start) & (size - 1) == 0;
-    good.then_some(Plan::Host(pointer, offsets))
-}
-
-/// Whether the offsets go up by `step` within each half of the warp.
-#[inline(always)]
-fn is_strided<A: Word>(offsets: &[A; LANES], step: usize) -> bool {
-    let mut differences = A::default();
-    for (lane, &offset) in offsets.iter().enumerate() {
-        let expected = offsets[lane / HALF * HALF].into().wrapping_add((lane % HALF * step) as u64);
-        differences = differences | A::truncate(offset.into() ^ expected);
-    }
-    differences == A::default()
-}
-
-/// # Safety
-/// Each offset from `pointer` must be that of a readable, aligned `T`.
-#[inline(always)]
-unsafe fn gather<A: Word, T: Word>(pointer: *mut u8, offsets: &[A; LANES]) -> [T; LANES] {
-    let at = |lane: usize| pointer.wrapping_add(offsets[lane].into() as usize).cast::<T>();
-    // SAFETY: only the elements that the caller vouches for are read.
-    unsafe {
-        if is_strided(offsets, size_of::<T>()) {
-            let halves = [at(0), at(HALF)].map(|start| start.cast::<[T; HALF]>().read());
-            halves.as_ptr().cast::<[T; LANES]>().read()
-        } else if is_strided(offsets, 0) {
-            let halves = [at(0).read(), at(HALF).read()];
-            each_lane(|lane| halves[lane / HALF])
-        } else {
-            each_lane(|lane| at(lane).read())
+    let offset = |base: A| A::truncate(base.into().wrapping_sub(origin));
+    if mask == ALL_LANES {
+        let (low, high) = (offset(starts[0]).into(), offset(starts[1]).into());
+        let pointers = [pointer.wrapping_add(low as usize), pointer.wrapping_add(high as usize)];
+        let fits = |span: u64| (low | high) & (size - 1) == 0 && low.max(high).saturating_add(span) <= last;
+        let step = size_of::<T>();
+        if size == step as u64 && is_strided(fresh(context, address.base), starts, step) {
+            return fits((HALF as u64 - 1) * size).then_some(Plan::Runs(pointers));
+        } else if access.purpose == Purpose::Load && is_strided(fresh(context, address.base), starts, 0) {
+            return fits(0).then_some(Plan::Points(pointers));
         }
     }
+    let bases = blend(mask, fresh(context, address.base), [leader; LANES]);
+    let offsets = each_lane(|lane| offset(bases[lane]));
+    let (mut highest, mut any) = (A::default(), A::default());
+    for &offset in black_box(&offsets) {
+        (highest, any) = (highest.max(offset), any | offset);
+    }
+    (highest.into() <= last && any.into() & (size - 1) == 0).then_some(Plan::Scattered(pointer, offsets))
 }
 
-/// # Safety
-/// Each offset from `pointer` must be that of a writable, aligned `T`.
-#[inline(always)]
-unsafe fn scatter<A: Word, T: Word>(pointer: *mut u8, offsets: &[A; LANES], mask: Mask, values: [T; LANES]) {
-    let at = |lane: usize| pointer.wrapping_add(offsets[lane].into() as usize).cast::<T>();
-    // SAFETY: only the elements that the caller vouches for are written.
-    unsafe {
-        if mask == ALL_LANES && is_strided(offsets, size_of::<T>()) {
-            at(0).copy_from_nonoverlapping(values.as_ptr(), HALF);
-            at(HALF).copy_from_nonoverlapping(values[HALF..].as_ptr(), HALF);
-        } else {
-            lanes(mask).for_each(|lane| at(lane).write(values[lane]));
+impl<A: Word> Plan<A> {
+    /// Loads element `index` of each lane's access.
+    ///
+    /// # Safety
+    /// The plan must be for elements of type `T`, and more than `index` of them.
+    #[inline(always)]
+    unsafe fn load<T: Word>(&self, context: &Context, mask: Mask, index: usize, slot: Slot) {
+        let widen = |value: T| T::Register::truncate(value.into());
+        // SAFETY: only elements that the plan checked are read.
+        unsafe {
+            match self {
+                Self::Runs([low, high]) => {
+                    let halves = [low.cast::<[T; HALF]>().read(), high.cast::<[T; HALF]>().read()];
+                    context.rows.set(slot, ALL_LANES, each_lane(|lane| widen(halves[lane / HALF][lane % HALF])));
+                }
+                Self::Points([low, high]) => {
+                    let halves = [low.cast::<T>().add(index).read(), high.cast::<T>().add(index).read()];
+                    context.rows.set(slot, ALL_LANES, each_lane(|lane| widen(halves[lane / HALF])));
+                }
+                Self::Scattered(pointer, offsets) => {
+                    let at = |lane: usize| pointer.add(offsets[lane].into() as usize).cast::<T>().add(index);
+                    let values = each_lane(|lane| widen(at(lane).read()));
+                    context.rows.set(slot, mask, *black_box(&values));
+                }
+                Self::Local(address) => {
+                    context.rows.set(slot, mask, context.local.read_row::<T>(address + (index * size_of::<T>()) as u32))
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `load`, and the plan must be for a store.
+    #[inline(always)]
+    unsafe fn store<T: Word>(&self, context: &mut Context, mask: Mask, index: usize, slot: Slot) {
+        // SAFETY: only elements that the plan checked are written.
+        unsafe {
+            match self {
+                Self::Runs([low, high]) => {
+                    let row = fresh::<T::Register>(context, slot);
+                    let values = each_lane(|lane| T::truncate(row[lane].into()));
+                    low.cast::<T>().copy_from_nonoverlapping(values.as_ptr(), HALF);
+                    high.cast::<T>().copy_from_nonoverlapping(values[HALF..].as_ptr(), HALF);
+                }
+                Self::Points(_) => unreachable!("only loads are planned so"),
+                Self::Scattered(pointer, offsets) => {
+                    let rows = context.rows;
+                    for lane in lanes(mask) {
+                        let at = pointer.add(offsets[lane].into() as usize).cast::<T>().add(index);
+                        at.write(T::truncate(rows.lane(slot, lane)));
+                    }
+                }
+                Self::Local(address) => {
+                    let values = fresh(context, slot);
+                    context.local.write_row::<T>(address + (index * size_of::<T>()) as u32, mask, values)
+                }
+            }
         }
     }
 }
@@ -134,45 +182,20 @@ fn lane_by_lane(context: &mut Context, mask: Mask, access: Access, address: Addr
 }
 
 fn transfer_as<A: Word, T: Word>(access: Access, address: Address, slots: Vec<Slot>) -> Op {
-    let size = size_of::<T>();
-    assert_eq!(size * slots.len(), access.size as usize);
-    if access.purpose == Purpose::Load {
-        return vectorized(
-            #[inline(always)]
-            move |context, mask| {
-                let Some(plan) = plan::<A>(context, mask, access, address) else {
-                    return lane_by_lane(context, mask, access, address, &slots);
-                };
-                for (index, &slot) in slots.iter().enumerate() {
-                    let values = match &plan {
-                        Plan::Host(pointer, offsets) => {
-                            // SAFETY: the plan covers `access.size` bytes at each offset, and this element is in them.
-                            let values = unsafe { gather::<A, T>(pointer.add(index * size), offsets) };
-                            each_lane(|lane| T::Register::truncate(values[lane].into()))
-                        }
-                        Plan::Local(address) => context.local.read_row::<T>(address + (index * size) as u32),
-                    };
-                    context.rows.set(slot, mask, values);
-                }
-                Ok(())
-            },
-        );
-    }
+    assert_eq!(size_of::<T>() * slots.len(), access.size as usize);
     vectorized(
         #[inline(always)]
         move |context, mask| {
-            let Some(plan) = plan::<A>(context, mask, access, address) else {
+            let Some(plan) = plan::<A, T>(context, mask, access, address) else {
                 return lane_by_lane(context, mask, access, address, &slots);
             };
             for (index, &slot) in slots.iter().enumerate() {
-                let values = context.rows.get::<T::Register>(slot);
-                match &plan {
-                    Plan::Host(pointer, offsets) => {
-                        let values = each_lane(|lane| T::truncate(values[lane].into()));
-                        // SAFETY: as for a load, and the plan has refused constants.
-                        unsafe { scatter(pointer.add(index * size), offsets, mask, values) }
+                // SAFETY: the plan is for this access, which has a `T` for each slot.
+                unsafe {
+                    match access.purpose {
+                        Purpose::Load => plan.load::<T>(context, mask, index, slot),
+                        _ => plan.store::<T>(context, mask, index, slot),
                     }
-                    Plan::Local(address) => context.local.write_row::<T>(address + (index * size) as u32, mask, values),
                 }
             }
             Ok(())

@@ -5,6 +5,8 @@ use crate::lexer::Token;
 use crate::{Function, Instruction, Linkage, Operand, Origin, SourceLine, Stated, Statement};
 use std::collections::{BTreeMap, HashMap};
 
+const MAX_MODIFIERS: usize = 32;
+
 /// A source line and a column.
 type Position = (SourceLine, u32);
 
@@ -189,11 +191,12 @@ impl Parser<'_> {
 
     fn dotted_name(&mut self) -> Result<String> {
         let mut name = String::from(self.word()?);
-        while let Token::Dotted(part) = self.token {
+        for _ in 0..=MAX_MODIFIERS {
+            let Token::Dotted(part) = self.token else { return Ok(name) };
             name.extend([".", part]);
             self.advance()?;
         }
-        Ok(name)
+        Err(self.error(format!("more than {MAX_MODIFIERS} modifiers")))
     }
 
     fn operand(&mut self) -> Result<Operand> {
