@@ -94,18 +94,18 @@ enum Kind {
 
   /** The value in each case for the input at this position. It is the same on every run. */
   long[] values(int position) {
-      var random = new Random(name().hashCode() * 31L + position);
-      long[] edges = edges();
-      long[] column = new long[CASES];
-      for (int i = 0; i < CASES; i++) {
-        int edge = position == 0 ? i % EDGES : position == 1 ? i / EDGES : random.nextInt(EDGES);
-        long value = i < EDGES * EDGES ? edges[edge] : random(random, i);
-        if (format != null && format.bits < bits) {
-          value |=
-              (random.nextBoolean() ? edges[random.nextInt(EDGES)] : format.random(random)) << 16;
-        }
-        column[i] = value & (-1L >>> (64 - bits));
+    var random = new Random(name().hashCode() * 31L + position);
+    long[] edges = edges();
+    long[] column = new long[CASES];
+    for (int i = 0; i < CASES; i++) {
+      int edge = position == 0 ? i % EDGES : position == 1 ? i / EDGES : random.nextInt(EDGES);
+      long value = i < EDGES * EDGES ? edges[edge] : random(random, i);
+      if (format != null && format.bits < bits) {
+        value |=
+            (random.nextBoolean() ? edges[random.nextInt(EDGES)] : format.random(random)) << 16;
       }
+      column[i] = value & (-1L >>> (64 - bits));
+    }
     return column;
   }
 
