@@ -95,7 +95,12 @@ impl Config {
         if limit == CU_LIMIT_STACK_SIZE && value > MAX_STACK_BYTES {
             return Err(Error::invalid_value(format!("a stack of {value} bytes is over the most, {MAX_STACK_BYTES}")));
         }
-        *self.slot(limit)? = value;
+        *self.slot(limit)? = match limit {
+            CU_LIMIT_STACK_SIZE => value.next_multiple_of(16),
+            CU_LIMIT_PRINTF_FIFO_SIZE => value.clamp(512 << 10, 2 << 30),
+            CU_LIMIT_MALLOC_HEAP_SIZE => value.max(4 << 20),
+            _ => value.max(32),
+        };
         Ok(())
     }
 

@@ -67,6 +67,23 @@ pub fn sources(name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>>
     }
 }
 
+/// Like [`sources`], for an input that the linker was told is of this `kind`.
+pub fn linker_sources(kind: CUjitInputType, name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>> {
+    let sources = sources(name, image, capability);
+    match kind {
+        _ if sources.as_ref().is_err_and(|error| error.status == CUDA_ERROR_NO_BINARY_FOR_GPU) => sources,
+        CU_JIT_INPUT_OBJECT | CU_JIT_INPUT_LIBRARY => {
+            Err(Error::new(CUDA_ERROR_UNKNOWN, format!("{name} is not an object file or a library")))
+        }
+        CU_JIT_INPUT_CUBIN | CU_JIT_INPUT_FATBINARY
+            if is_ptx(image) && !image.starts_with(LINKED_HEADING.as_bytes()) =>
+        {
+            Err(Error::new(CUDA_ERROR_INVALID_IMAGE, format!("{name} is PTX, but was given as a binary")))
+        }
+        _ => sources,
+    }
+}
+
 /// The linker's output, with a closing NUL.
 pub fn join_linked(sources: &[Source]) -> Vec<u8> {
     let mut image = Vec::new();

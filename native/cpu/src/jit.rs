@@ -51,7 +51,8 @@ impl Log {
             ptr::copy_nonoverlapping(self.text.as_ptr(), buffer, used);
             buffer.add(used).write(0);
         }
-        size.set(used as u32);
+        // Only a log that was cut short counts its NUL.
+        size.set(self.text.len().min(self.capacity) as u32);
     }
 
     fn set_buffer(&mut self, slot: Slot) {
@@ -70,6 +71,8 @@ pub struct JitOptions {
     wall_time: Option<Slot>,
     threads_per_block: Option<Slot>,
     target: Option<u32>,
+    has_fallback: bool,
+    verbose: bool,
     elapsed: Duration,
 }
 
@@ -103,9 +106,9 @@ impl JitOptions {
             CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES => self.errors.set_size(slot),
             CU_JIT_WALL_TIME => self.wall_time = Some(slot),
             CU_JIT_THREADS_PER_BLOCK => self.threads_per_block = Some(slot),
-            CU_JIT_TARGET => self.target = Some(slot.number()),
-            CU_JIT_OPTIMIZATION_LEVEL => check_enum("optimisation level", slot.number(), 4)?,
-            CU_JIT_FALLBACK_STRATEGY => check_enum("fallback strategy", slot.number(), CU_PREFER_BINARY)?,
+            CU_JIT_TARGET => self.target = Some(known_target(slot.number())?),
+            CU_JIT_FALLBACK_STRATEGY => self.has_fallback = true,
+            CU_JIT_LOG_VERBOSE => self.verbose = slot.number() != 0,
             CU_JIT_CACHE_MODE => check_enum("cache mode", slot.number(), CU_JIT_CACHE_OPTION_CA)?,
             // The others tune machine code, and there is none.
             _ => check_enum("JIT option", name, CU_JIT_NUM_OPTIONS - 1)?,
@@ -113,28 +116,48 @@ impl JitOptions {
         Ok(())
     }
 
-    /// Only the device's own architecture can be the target. The status depends on how far off another one is.
-    pub fn check_target(&self, capability: u32) -> Result {
-        let Some(target) = self.target.filter(|target| *target != capability) else { return Ok(()) };
-        let status = match target {
-            30 | 32 | 35 | 37 => CUDA_ERROR_INVALID_IMAGE,
-            50 | 52 | 53 | 60 | 61 | 62 | 70 | 72 => CUDA_ERROR_INVALID_SOURCE,
-            _ if CAPABILITIES.contains(&(target & 0xffff)) => CUDA_ERROR_INVALID_SOURCE,
-            _ => CUDA_ERROR_INVALID_VALUE,
+    pub fn check_for_linker(&self) -> Result {
+        if self.has_fallback { Err(Error::invalid_value("a linker takes no fallback strategy")) } else { Ok(()) }
+    }
+
+    pub fn check_for_input(&self) -> Result {
+        let logs = [&self.info, &self.errors].iter().any(|log| log.buffer.is_some() || log.size.is_some());
+        if logs || self.wall_time.is_some() || self.target.is_some() {
+            return Err(Error::invalid_value("logs, wall time and the target belong to the linker, not to one input"));
+        }
+        Ok(())
+    }
+
+    /// Has `compile` work for the target, which for a module must then turn out to be the device's own.
+    pub fn for_target<T>(&self, capability: u32, compile: impl FnOnce(u32) -> Result<T>) -> Result<T> {
+        let target = self.target.unwrap_or(capability);
+        let refuse = |status| {
+            Err(Error::new(status, format!("the JIT target is sm_{target}, but the device is sm_{capability}")))
         };
-        Err(Error::new(status, format!("the JIT target is sm_{target}, but the device is sm_{capability}")))
+        if target < 50 {
+            return refuse(CUDA_ERROR_INVALID_IMAGE);
+        }
+        let compiled = compile(target)?;
+        if target == capability { Ok(compiled) } else { refuse(CUDA_ERROR_INVALID_SOURCE) }
     }
 
     /// Adds one step's time, information and error, if any, to the results.
     pub fn report(&mut self, elapsed: Duration, info: &str, error: Option<&Error>) {
         self.elapsed += elapsed;
-        self.info.append(info);
+        self.info.append(if self.verbose { info } else { "" });
         self.errors.append(&error.map(|error| format!("error   : {}", error.detail)).unwrap_or_default());
         if let Some(slot) = self.wall_time {
             slot.set((self.elapsed.as_secs_f32() * 1000.0).to_bits());
         }
         if let Some(slot) = self.threads_per_block {
-            slot.set(slot.number().min(MAX_THREADS));
+            slot.set(slot.number().min(MAX_THREADS).next_multiple_of(32));
         }
     }
+}
+
+/// The upper half marks a target for one architecture or family alone, such as `sm_90a`.
+fn known_target(target: u32) -> Result<u32> {
+    const OLDER: [u32; 12] = [30, 32, 35, 37, 50, 52, 53, 60, 61, 62, 70, 72];
+    let known = OLDER.into_iter().chain(CAPABILITIES).find(|known| *known == target & 0xffff);
+    known.ok_or_else(|| Error::invalid_value(format!("unknown JIT target {target}")))
 }

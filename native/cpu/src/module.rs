@@ -44,7 +44,7 @@ impl Symbols {
 impl Module {
     pub fn load(driver: &Driver, context: &'static Context, image: &[u8], options: &mut JitOptions) -> Result<Self> {
         let (start, capability) = (Instant::now(), driver.settings.capability);
-        let loaded = options.check_target(capability).and_then(|()| {
+        let loaded = options.for_target(capability, |capability| {
             let sources = image::sources("PTX", image, capability)?;
             let units = sources.iter().map(|source| source.parse(capability)).collect::<Result<Vec<_>>>()?;
             Ok(machine::Module::load(&driver.memory, context.device, &units)?)

@@ -49,7 +49,7 @@ fn start_up(d: &'static Driver) {
     expect!([-1, 99].map(|ordinal| status(|device| d.cuDeviceGet(device, ordinal))), [101, 101]);
     expect!([0, 147, 148, 9999].map(|name| status(|value| d.cuDeviceGetAttribute(value, name, 0))), [1, 0, 1, 1]);
     expect!(status(|address| d.cuMemAlloc_v2(address, 4)), 201);
-    expect!([d.cuCtxSynchronize(), d.cuStreamQuery(DEFAULT_STREAM), d.cuMemFree_v2(0)], [201, 201, 201]);
+    expect!([d.cuCtxSynchronize(), d.cuStreamQuery(DEFAULT_STREAM), d.cuMemFree_v2(0)], [201, 201, 0]);
 }
 
 fn context(d: &'static Driver) {
@@ -57,7 +57,8 @@ fn context(d: &'static Driver) {
     expect!([0, 1, 2, 4].map(|limit| made(|value| d.cuCtxGetLimit(value, limit))), [1024, 8650752, 8388608, 2048]);
     expect!(status(|value| d.cuCtxGetLimit(value, 99)), 1);
     let set = |limit, value| (d.cuCtxSetLimit(limit, value), made(|value| d.cuCtxGetLimit(value, limit)));
-    expect!([set(0, 2001), set(0, 1 << 20), set(0, 1024)], [(0, 2001), (1, 2001), (0, 1024)]);
+    expect!([set(0, 2001), set(0, 1 << 20), set(0, 1024)], [(0, 2016), (1, 2016), (0, 1024)]);
+    expect!([set(1, 17), set(2, 17), set(4, 17)], [(0, 512 << 10), (0, 4 << 20), (0, 32)]);
     expect!([set(1, 1 << 24), set(2, 1 << 24), set(4, 4096)], [(0, 1 << 24), (0, 1 << 24), (0, 4096)]);
     expect!([d.cuCtxSetCacheConfig(4), d.cuCtxSetCacheConfig(2), made(|to| d.cuCtxGetCacheConfig(to))], [1, 0, 2]);
     expect!([d.cuCtxSetSharedMemConfig(3), d.cuCtxSetSharedMemConfig(2)], [1, 0]);
@@ -178,13 +179,13 @@ fn fresh_ptx(body: &str) -> String {
 }
 
 /// Options whose values are, in order: wall time, information log and its size, error log and its size.
-fn logging(logs: &mut [[u8; 512]; 2], verbose: usize) -> Options {
+fn logging(logs: &mut [[u8; 4096]; 2], verbose: usize) -> Options {
     let [info, errors] = logs.each_mut().map(|log| log.as_mut_ptr().expose_provenance());
-    Options::new(&[(2, 0), (3, info), (4, 512), (5, errors), (6, 512), (CU_JIT_LOG_VERBOSE, verbose)])
+    Options::new(&[(2, 0), (3, info), (4, 4096), (5, errors), (6, 4096), (CU_JIT_LOG_VERBOSE, verbose)])
 }
 
 /// Whether time passed, whether each log has text, and how far each log's size slot is from the text's length.
-fn logged(options: &Options, logs: &[[u8; 512]; 2]) -> (bool, [bool; 2], [isize; 2]) {
+fn logged(options: &Options, logs: &[[u8; 4096]; 2]) -> (bool, [bool; 2], [isize; 2]) {
     let lengths = logs.each_ref().map(|log| CStr::from_bytes_until_nul(log).unwrap().count_bytes() as isize);
     let excess = [options.values[2] as isize - lengths[0], options.values[4] as isize - lengths[1]];
     (f32::from_bits(options.values[0] as u32) > 0.0, lengths.map(|length| length > 0), excess)
@@ -192,28 +193,28 @@ fn logged(options: &Options, logs: &[[u8; 512]; 2]) -> (bool, [bool; 2], [isize;
 
 fn jit_options(d: &'static Driver) {
     let load = |ptx: &str, verbose| {
-        let mut logs = [[0; 512]; 2];
+        let mut logs = [[0; 4096]; 2];
         let mut options = logging(&mut logs, verbose);
         (d.load(ptx, &mut options).is_ok(), logged(&options, &logs))
     };
     let ptx = fresh_ptx(EMPTY_KERNEL);
     expect!(load(&ptx, 1), (true, (true, [true, false], [0, 0])));
     expect!(load(&ptx, 1), (true, (false, [false, false], [0, 0])));
-    expect!(load(&fresh_ptx(STORE_SEVEN), 0), (true, (true, [true, false], [0, 0])));
+    expect!(load(&fresh_ptx(STORE_SEVEN), 0), (true, (true, [false, false], [0, 0])));
     expect!(load(&fresh_ptx("nonsense"), 0), (false, (true, [false, true], [0, 0])));
 
     let mut log = [b'x'; 9];
     let mut options = Options::new(&[(5, log.as_mut_ptr().expose_provenance()), (6, 8)]);
-    expect!((d.load(fresh_ptx("nonsense"), &mut options), options.values[1], &log[7..]), (Err(218), 7, &b"\0x"[..]));
+    expect!((d.load(fresh_ptx("nonsense"), &mut options), options.values[1], &log[7..]), (Err(218), 8, &b"\0x"[..]));
 
     let threads = |wish| {
         let mut options = Options::new(&[(CU_JIT_THREADS_PER_BLOCK, wish)]);
         (d.load(fresh_ptx(STORE_SEVEN), &mut options).err(), options.values[0])
     };
-    expect!([100, 256, 2000].map(threads), [(None, 100), (None, 256), (None, 1024)]);
+    expect!([100, 256, 2000].map(threads), [(None, 128), (None, 256), (None, 1024)]);
     let with = |option| d.load_status(fresh_ptx(EMPTY_KERNEL), &[option]);
-    expect!([(7, 5), (10, 2), (14, 3), (999, 0), (0, 24), (8, 0)].map(with), [1, 1, 1, 1, 0, 0]);
-    expect!([10, 20, 30, 35, 50, 100].map(|target| with((CU_JIT_TARGET, target))), [1, 1, 200, 200, 300, 300]);
+    expect!([(7, 5), (10, 2), (14, 3), (999, 0), (0, 24), (8, 0)].map(with), [0, 0, 1, 1, 0, 0]);
+    expect!([10, 20, 30, 35, 50, 100].map(|target| with((CU_JIT_TARGET, target))), [1, 1, 200, 200, 218, 300]);
 }
 
 fn linking(d: &'static Driver) {
@@ -226,7 +227,7 @@ fn linking(d: &'static Driver) {
     );
     let callee = fresh_ptx(".visible .func (.param .u32 r) seven() { st.param.u32 [r], 7; ret; }");
     let link = |inputs: &[(CUjitInputType, &str)]| {
-        let mut logs = [[0; 512]; 2];
+        let mut logs = [[0; 4096]; 2];
         let mut options = logging(&mut logs, 1);
         let (count, names, values) = options.raw();
         let linker = made(|linker| d.cuLinkCreate_v2(count, names, values, linker));
@@ -251,15 +252,16 @@ fn linking(d: &'static Driver) {
         let (statuses, (_, [_, has_errors], _), _) = link(inputs);
         (statuses, has_errors)
     };
-    expect!(outcome(&[(PTX, &caller)]), (vec![0, 218], true));
-    expect!(outcome(&[(PTX, &callee), (PTX, &callee)]), (vec![0, 0, 218], true));
+    expect!(outcome(&[(PTX, &caller)]), (vec![0, 999], true));
+    expect!(outcome(&[(PTX, &callee), (PTX, &callee)]), (vec![0, 999, 999], true));
     expect!(outcome(&[(PTX, &fresh_ptx("nonsense")), (PTX, &callee)]), (vec![218, 0, 0], true));
     expect!(outcome(&[]), (vec![0], false));
     expect!(
         [0, 1, 2, 3, 4, 9].map(|kind| link(&[(kind, "not an image, nor anything else that a linker can use")]).0[0]),
-        [200, 200, 200, 200, 200, 1]
+        [200, 200, 200, 999, 999, 1]
     );
-    expect!(link(&[(CU_JIT_INPUT_CUBIN, &callee)]).0[0], 0);
+    expect!(link(&[(CU_JIT_INPUT_CUBIN, &callee)]).0[0], 200);
+    expect!(link(&[(PTX, &caller.replace("ld.param.u32", "frobnicate"))]).0[0], 218);
 }
 
 fn launches(d: &'static Driver) {

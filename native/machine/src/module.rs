@@ -38,6 +38,21 @@ impl Unit {
         }
         Ok(Self { name: name.into(), tree: Arc::new(tree) })
     }
+
+    /// The kernels and functions that it defines.
+    pub fn function_names(&self) -> impl Iterator<Item = &str> {
+        self.tree.functions.iter().filter(|function| function.body.is_some()).map(|function| function.name.as_str())
+    }
+
+    /// Finds what would keep this unit from loading, whatever it is linked with.
+    pub fn check(&self) -> Result<(), LoadError> {
+        crate::link::check_alone(self)
+    }
+
+    /// Finds a visible name that two of `units` define.
+    pub fn check_distinct(units: &[Unit]) -> Result<(), LoadError> {
+        crate::link::Names::of(units).map(drop)
+    }
 }
 
 /// A `.global` or `.const` variable of a module.

@@ -13,6 +13,7 @@ pub unsafe fn cuLinkCreate_v2(
     let context = healthy_context()?;
     // SAFETY: the caller passes `option_count` options, and keeps them until it destroys the linker.
     let options = unsafe { JitOptions::read(option_count, options, values) }?;
+    options.check_for_linker()?;
     linker.set_with(|| Ok(CUlinkState(driver()?.linkers.insert(Mutex::new(Linker::new(context, options))))))
 }
 
@@ -34,7 +35,8 @@ pub unsafe fn cuLinkAddData_v2(
     // SAFETY: the caller passes `bytes` bytes and `option_count` options, which last until we return.
     let (image, options) =
         unsafe { (slice::from_raw_parts(data.cast(), bytes), JitOptions::read(option_count, options, values)?) };
-    linker.lock().add(driver, name.optional().as_deref().unwrap_or("PTX"), image, options)
+    options.check_for_input()?;
+    linker.lock().add(driver, kind, name.optional().as_deref().unwrap_or("PTX"), image)
 }
 
 pub fn cuLinkComplete(linker: CUlinkState, image: Out<*mut c_void>, bytes: Out<usize>) -> Result {

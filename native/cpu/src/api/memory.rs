@@ -42,10 +42,11 @@ pub fn cuMemFreeHost(address: *mut c_void) -> Result {
 }
 
 fn free(address: CUdeviceptr, kind: AllocationKind) -> Result {
-    let (driver, current) = (driver()?, driver()?.require_current()?);
+    let driver = driver()?;
     if address == 0 {
-        return current.check();
+        return driver.current().map_or(Ok(()), Context::check);
     }
+    let current = driver.require_current()?;
     let allocation = driver.memory.check(address, 1)?;
     if allocation.kind != kind || allocation.base != address {
         return Err(Error::invalid_value(format!("this function cannot free {address:#x}, in {allocation}")));

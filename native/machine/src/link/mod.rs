@@ -74,6 +74,17 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
+    pub fn of(units: &'a [Unit]) -> Result<Self, LoadError> {
+        let mut names = Self::default();
+        units.iter().try_for_each(|unit| names.declare(unit))?;
+        Ok(names)
+    }
+
+    fn defines(&self, unit: usize, item: Item) -> bool {
+        let stands_in = |own: Item| own.identity() == item.identity();
+        item.is_definition() || self.declared[unit][item.header().0].is_some_and(stands_in)
+    }
+
     fn declare(&mut self, unit: &'a Unit) -> Result<(), LoadError> {
         let mut declared = HashMap::new();
         for item in Item::of(unit) {
@@ -148,12 +159,25 @@ fn static_variables(function: &Function) -> impl Iterator<Item = &Variable> {
 }
 
 pub fn link(memory: &Arc<Memory>, device: u32, units: &[Unit]) -> Result<Linked, LoadError> {
-    let mut names = Names::default();
-    units.iter().try_for_each(|unit| names.declare(unit))?;
+    build(memory, device, units, Names::of(units)?)
+}
+
+/// Decodes a unit by itself, with each extern that it declares standing in for its definition.
+pub fn check_alone(unit: &Unit) -> Result<(), LoadError> {
+    let units = std::slice::from_ref(unit);
+    let mut names = Names::of(units)?;
+    for item in Item::of(unit).filter(|item| Builtin::named(item.header().0).is_none()) {
+        names.declared[0].entry(item.header().0).or_default().get_or_insert(item);
+    }
+    build(&Memory::new(false), 0, units, names).map(drop)
+}
+
+fn build<'a>(memory: &Arc<Memory>, device: u32, units: &'a [Unit], mut names: Names<'a>) -> Result<Linked, LoadError> {
     let mut statics = Vec::new();
     for (index, unit) in units.iter().enumerate() {
-        for item in Item::of(unit).filter(|item| item.is_definition()) {
+        for item in Item::of(unit) {
             match item {
+                _ if !names.defines(index, item) => {}
                 _ if names.chosen(item).identity() != item.identity() => {}
                 Item::Variable(variable) => statics.push((index, variable)),
                 Item::Function(function) => {
