@@ -2,14 +2,10 @@ package com.ibm.cuda.compiler;
 
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A GPU architecture, such as {@code sm_90} or {@code sm_90a}. */
 public final class Architecture {
-  private static final Pattern NAME = Pattern.compile("(?:sm|compute)_([1-9][0-9]{1,2}[af]?)");
-
   /** The name without its prefix, such as {@code 90a}. */
   final String suffix;
 
@@ -26,12 +22,11 @@ public final class Architecture {
    * @throws IllegalArgumentException if the name does not have that form
    */
   public static Architecture of(String name) {
-    Matcher matcher = NAME.matcher(name);
-    if (!matcher.matches()) {
+    if (!name.matches("(sm|compute)_[1-9][0-9]{1,2}[af]?")) {
       throw new IllegalArgumentException(
           "'" + name + "' is not an architecture; write one such as sm_80 or sm_90a");
     }
-    return new Architecture(matcher.group(1));
+    return new Architecture(name.substring(name.indexOf('_') + 1));
   }
 
   /**

@@ -12,6 +12,17 @@ final class Arguments {
         && text.indexOf(0) < 0;
   }
 
+  /** An identifier, and perhaps parameters. A regular expression would slow a warm start. */
+  static boolean isMacroName(String text) {
+    int length = 0;
+    while (length < text.length() && Character.isJavaIdentifierPart(text.charAt(length))) {
+      length++;
+    }
+    boolean endsWell =
+        length == text.length() || (text.charAt(length) == '(' && text.endsWith(")"));
+    return length > 0 && !Character.isDigit(text.charAt(0)) && endsWell && text.indexOf('=') < 0;
+  }
+
   static String requireLine(String what, String text) {
     if (!isLine(text)) {
       throw new IllegalArgumentException(what + " must be one line of text, not '" + text + "'");

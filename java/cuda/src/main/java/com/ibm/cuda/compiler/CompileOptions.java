@@ -97,7 +97,7 @@ public final class CompileOptions {
    * @throws IllegalArgumentException if the name is not a macro's, or the value has several lines
    */
   public CompileOptions withDefine(String name, Object value) {
-    if (!name.matches("[A-Za-z_]\\w*(\\([\\w., ]*\\))?")) {
+    if (!Arguments.isMacroName(name)) {
       throw new IllegalArgumentException("'" + name + "' is not the name of a macro");
     }
     String flag = Arguments.requireLine("A definition", "-D" + name + "=" + value.toString());

@@ -24,7 +24,7 @@ final class Includes {
     this.source = source;
     this.folders = folders;
     files.put(source.main.name, source.main);
-    source.headers.values().forEach(header -> files.put(header.name, header));
+    files.putAll(source.headers);
   }
 
   /**

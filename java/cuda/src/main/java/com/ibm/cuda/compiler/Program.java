@@ -92,11 +92,13 @@ final class Program extends ModuleSource {
 
   @Override
   public @Nullable String loweredName(String expression) {
-    return units.stream()
-        .map(unit -> unit.getLoweredNames().get(expression))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
+    for (CompiledCode unit : units) {
+      String symbol = unit.getLoweredNames().get(expression);
+      if (symbol != null) {
+        return symbol;
+      }
+    }
+    return null;
   }
 
   @Override
