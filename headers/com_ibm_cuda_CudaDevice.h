@@ -289,6 +289,14 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaDevice_getTotalMemory
 
 /*
  * Class:     com_ibm_cuda_CudaDevice
+ * Method:    nativeContext
+ * Signature: (I)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaDevice_nativeContext
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
  * Method:    isCpu
  * Signature: (I)Z
  */

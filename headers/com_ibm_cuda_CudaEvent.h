@@ -17,6 +17,14 @@ extern "C" {
 #define com_ibm_cuda_CudaEvent_FLAG_INTERPROCESS 4L
 /*
  * Class:     com_ibm_cuda_CudaEvent
+ * Method:    nativeHandle
+ * Signature: (J)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaEvent_nativeHandle
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaEvent
  * Method:    create
  * Signature: (II)J
  */

@@ -39,6 +39,14 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaFunction_launch
 
 /*
  * Class:     com_ibm_cuda_CudaFunction
+ * Method:    nativeHandle
+ * Signature: (J)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaFunction_nativeHandle
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
  * Method:    parameterSizes
  * Signature: (J)[I
  */

@@ -49,6 +49,22 @@ JNIEXPORT jobjectArray JNICALL Java_com_ibm_cuda_CudaModule_kernelSymbols
 
 /*
  * Class:     com_ibm_cuda_CudaModule
+ * Method:    globalSize
+ * Signature: (JLjava/lang/String;)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaModule_globalSize
+  (JNIEnv *, jclass, jlong, jstring);
+
+/*
+ * Class:     com_ibm_cuda_CudaModule
+ * Method:    nativeHandle
+ * Signature: (J)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaModule_nativeHandle
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaModule
  * Method:    load
  * Signature: (I[BJ)J
  */

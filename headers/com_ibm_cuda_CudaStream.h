@@ -11,8 +11,6 @@ extern "C" {
 #define com_ibm_cuda_CudaStream_FLAG_DEFAULT 0L
 #undef com_ibm_cuda_CudaStream_FLAG_NON_BLOCKING
 #define com_ibm_cuda_CudaStream_FLAG_NON_BLOCKING 1L
-#undef com_ibm_cuda_CudaStream_DEFAULT_HANDLE
-#define com_ibm_cuda_CudaStream_DEFAULT_HANDLE 0LL
 /*
  * Class:     com_ibm_cuda_CudaStream
  * Method:    create
@@ -60,6 +58,30 @@ JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaStream_getPriority
  */
 JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaStream_query
   (JNIEnv *, jclass, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaStream
+ * Method:    nativeHandle
+ * Signature: (IJ)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaStream_nativeHandle
+  (JNIEnv *, jclass, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaStream
+ * Method:    unsafeBorrow
+ * Signature: (IJ)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaStream_unsafeBorrow
+  (JNIEnv *, jclass, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaStream
+ * Method:    follow
+ * Signature: (IJIJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaStream_follow
+  (JNIEnv *, jclass, jint, jlong, jint, jlong);
 
 /*
  * Class:     com_ibm_cuda_CudaStream

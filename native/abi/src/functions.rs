@@ -74,9 +74,6 @@ macro_rules! driver_functions {
                 target: CUdeviceptr, targetContext: CUcontext, source: CUdeviceptr, sourceContext: CUcontext,
                 bytes: usize
             );
-            3020 fn cuMemsetD8_v2(target: CUdeviceptr, value: u8, count: usize);
-            3020 fn cuMemsetD16_v2(target: CUdeviceptr, value: u16, count: usize);
-            3020 fn cuMemsetD32_v2(target: CUdeviceptr, value: c_uint, count: usize);
             4000 fn cuMemcpyAsync(target: CUdeviceptr, source: CUdeviceptr, bytes: usize, stream: CUstream);
             3020 fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);
             3020 fn cuMemsetD8Async(target: CUdeviceptr, value: u8, count: usize, stream: CUstream);

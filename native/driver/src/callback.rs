@@ -21,7 +21,11 @@ thread_local! {
 /// `callback` came from `Box::<Callback>::into_raw`, and is passed here once.
 pub(crate) unsafe extern "C" fn trampoline(_: CUstream, _: CUresult, callback: *mut c_void) {
     // SAFETY: the caller's promise.
-    let callback = unsafe { Box::from_raw(callback.cast::<Callback>()) };
+    run_inside(unsafe { Box::from_raw(callback.cast::<Callback>()) });
+}
+
+/// Runs `callback` for the driver, refusing any driver call that it makes.
+pub(crate) fn run_inside(callback: impl FnOnce()) {
     INSIDE.set(true);
     // The panic hook has reported a panic already, and it must not unwind into the driver.
     let _ = catch_unwind(AssertUnwindSafe(callback));

@@ -2,25 +2,29 @@
 
 use std::ffi::CStr;
 use std::fmt::{self, Display};
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{OnceLock, Weak};
 
 use cuda4j_abi::*;
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
+use crate::graph::CaptureGate;
 use crate::staging::RingPool;
 use crate::sys::{Table, answer};
-use crate::{Error, Result, System, callback};
+use crate::{Error, Pool, Result, System, callback};
 
 /// One device. Its primary context is made when first needed and is shared with other CUDA libraries in the process.
 pub struct Device {
     pub(crate) driver: &'static Table,
     ordinal: i32,
-    raw: CUdevice,
+    pub(crate) raw: CUdevice,
     context: OnceCell<CUcontext>,
     first_fault: OnceLock<String>,
     pub(crate) live_bytes: AtomicUsize,
+    pub(crate) pools: Mutex<Vec<Weak<Pool>>>,
     pub(crate) staging: RingPool,
+    pub(crate) captures: CaptureGate,
 }
 
 /// Puts the thread's previous context back when dropped.
@@ -45,7 +49,9 @@ impl Device {
             context: OnceCell::new(),
             first_fault: OnceLock::new(),
             live_bytes: AtomicUsize::new(0),
+            pools: Mutex::default(),
             staging: RingPool::new(),
+            captures: CaptureGate::default(),
         })
     }
 
@@ -57,7 +63,8 @@ impl Device {
         })
     }
 
-    pub(crate) fn context(&self) -> Result<CUcontext> {
+    /// The primary context.
+    pub fn context(&self) -> Result<CUcontext> {
         // SAFETY: writes one handle, which is never released.
         let retain = || answer(|context| unsafe { self.driver.cuDevicePrimaryCtxRetain(context, self.raw) });
         self.context.get_or_try_init(retain).copied().map_err(|error| error.during(format_args!("start using {self}")))
@@ -191,9 +198,10 @@ impl Device {
     }
 
     pub fn synchronize(&self) -> Result<()> {
+        callback::refuse_inside()?;
         // SAFETY: takes nothing.
-        self.enter(|driver| unsafe { driver.cuCtxSynchronize() })
-            .map_err(|error| error.during(format_args!("wait for {self}")))
+        let waited = self.captures.between_captures(|| self.enter(|driver| unsafe { driver.cuCtxSynchronize() }));
+        waited.map_err(|error| error.during(format_args!("wait for {self}")))
     }
 }
 

@@ -25,6 +25,18 @@ impl Event {
         })
     }
 
+    /// In a stream that is being captured, adds a node that records the event for waiters outside the graph.
+    pub fn record_at_each_launch(&self, stream: &Stream) -> Result<()> {
+        // SAFETY: the event and the stream are alive.
+        stream
+            .device
+            .enter(|driver| unsafe { driver.cuEventRecordWithFlags(self.raw, stream.raw, CU_EVENT_RECORD_EXTERNAL) })
+    }
+
+    pub fn raw(&self) -> CUevent {
+        self.raw
+    }
+
     /// Fails with `CUDA_ERROR_NOT_READY` while the work before the event is pending.
     pub fn query(&self) -> Result<()> {
         // SAFETY: the event is alive.

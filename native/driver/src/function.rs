@@ -43,6 +43,10 @@ impl Function {
         Ok(Self { module, raw, name, parameters, dynamic_shared_allowance: AtomicU32::new(0) })
     }
 
+    pub fn raw(&self) -> CUfunction {
+        self.raw
+    }
+
     pub fn device(&self) -> &'static Device {
         self.module.device
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
 
-use crate::sys::answer;
+use crate::sys::{Table, answer};
 use crate::{Device, Error, Result};
 
 /// An allocation on a device. Dropping it waits for queued work, which may be using it.
@@ -21,19 +21,42 @@ pub enum FillValue {
     Byte(u8),
     Short(u16),
     Word(u32),
+    Long(u64),
 }
 
 impl DeviceMemory {
     pub fn new(device: &'static Device, bytes: usize) -> Result<Self> {
-        let address = if isize::try_from(bytes).is_ok() {
+        // SAFETY: writes one address.
+        let address =
+            device.allocate(bytes, |driver| answer(|address| unsafe { driver.cuMemAlloc_v2(address, bytes) }))?;
+        Ok(Self::owning(device, address, bytes))
+    }
+
+    /// Memory that the driver moves between the host and the devices as they touch it.
+    pub fn managed(device: &'static Device, bytes: usize) -> Result<Self> {
+        let address = device.allocate(bytes, |driver| {
             // SAFETY: writes one address.
-            device.enter(|driver| answer(|address| unsafe { driver.cuMemAlloc_v2(address, bytes) }))
-        } else {
-            Err(Error::refused(CUDA_ERROR_OUT_OF_MEMORY, "the size is negative"))
-        };
-        let address = address.map_err(|error| device.explain_failed_allocation(error, bytes))?;
+            answer(|address| unsafe { driver.cuMemAllocManaged(address, bytes.max(1), CU_MEM_ATTACH_GLOBAL) })
+        })?;
+        Ok(Self::owning(device, address, bytes))
+    }
+
+    /// Rows that each start where the device reads fastest. Also gives the distance between them.
+    pub fn pitched(device: &'static Device, width: usize, rows: usize) -> Result<(Self, usize)> {
+        const WIDEST_ACCESS_BYTES: u32 = 16;
+        let mut pitch = 0;
+        let address = device.allocate(width.saturating_mul(rows).min(isize::MAX as usize), |driver| {
+            // SAFETY: writes an address and a size.
+            answer(|address| unsafe {
+                driver.cuMemAllocPitch_v2(address, &raw mut pitch, width, rows, WIDEST_ACCESS_BYTES)
+            })
+        })?;
+        Ok((Self::owning(device, address, pitch * rows), pitch))
+    }
+
+    fn owning(device: &'static Device, address: CUdeviceptr, bytes: usize) -> Self {
         device.live_bytes.fetch_add(bytes, Relaxed);
-        Ok(Self { device, address, bytes })
+        Self { device, address, bytes }
     }
 
     pub fn address(&self) -> CUdeviceptr {
@@ -51,31 +74,29 @@ impl Drop for DeviceMemory {
 }
 
 impl Device {
-    fn explain_failed_allocation(&self, error: Error, bytes: usize) -> Error {
-        let error = error.during(format_args!("allocate {} bytes on {self}", bytes as isize));
-        match (error.status(), self.memory()) {
-            (CUDA_ERROR_OUT_OF_MEMORY, Ok((free, total))) => error.with_note(format_args!(
-                "{free} of {total} bytes are free, and {} are live in buffers that have not been closed.",
-                self.live_bytes.load(Relaxed)
-            )),
-            _ => error,
-        }
+    /// Runs one of the driver's allocators, and says where the memory has gone if it fails.
+    pub(crate) fn allocate(
+        &self,
+        bytes: usize,
+        allocator: impl FnOnce(&Table) -> Result<CUdeviceptr>,
+    ) -> Result<CUdeviceptr> {
+        let address = match isize::try_from(bytes) {
+            Ok(_) => self.enter(allocator),
+            Err(_) => Err(Error::refused(CUDA_ERROR_OUT_OF_MEMORY, "the size is negative")),
+        };
+        address.map_err(|error| {
+            let error = error.during(format_args!("allocate {} bytes on {self}", bytes as isize));
+            if error.status() == CUDA_ERROR_OUT_OF_MEMORY { error.with_note(self.memory_use()) } else { error }
+        })
     }
 
-    /// Queues, on the default stream, a fill of `count` elements.
-    pub fn fill(&self, target: CUdeviceptr, value: FillValue, count: usize) -> Result<()> {
-        if count == 0 {
-            return Ok(());
-        }
-        // SAFETY: takes only numbers.
-        let filled = self.enter(|driver| unsafe {
-            match value {
-                FillValue::Byte(value) => driver.cuMemsetD8_v2(target, value, count),
-                FillValue::Short(value) => driver.cuMemsetD16_v2(target, value, count),
-                FillValue::Word(value) => driver.cuMemsetD32_v2(target, value, count),
-            }
-        });
-        filled.map_err(|error| error.during(format_args!("fill {count} elements at {target:#x}")))
+    fn memory_use(&self) -> String {
+        let Ok((free, total)) = self.memory() else { return String::new() };
+        let (pooled, pooled_live) = self.pooled_bytes();
+        let live = self.live_bytes.load(Relaxed) as u64 + pooled_live;
+        format!(
+            "{free} of {total} bytes are free, {live} are live in buffers that are not closed, and {pooled} are pooled."
+        )
     }
 
     /// Queues, on the default stream, a copy to this device from the same or another one.

@@ -34,6 +34,10 @@ impl Module {
         })
     }
 
+    pub fn raw(&self) -> CUmodule {
+        self.raw
+    }
+
     pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Function> {
         // SAFETY: the module is alive, the name is terminated, and one handle is written.
         let found = self

@@ -40,6 +40,39 @@ impl Drop for PinnedMemory {
     }
 }
 
+/// Someone else's host memory, pinned for as long as this lives. Dropping it waits for queued work.
+pub struct RegisteredMemory {
+    device: &'static Device,
+    address: usize,
+}
+
+impl RegisteredMemory {
+    /// # Safety
+    /// The range stays readable and writable until the result has been dropped outside a callback.
+    pub unsafe fn new(device: &'static Device, address: *mut u8, bytes: usize) -> Result<Self> {
+        let flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+        // SAFETY: the caller's promise.
+        let registered = device.enter(|driver| unsafe { driver.cuMemHostRegister_v2(address.cast(), bytes, flags) });
+        registered.map_err(|error| error.during(format_args!("pin {bytes} bytes at {address:p}")))?;
+        Ok(Self { device, address: address as usize })
+    }
+
+    /// Where devices see the memory, which on some systems is not where the host does.
+    pub fn device_address(&self) -> Result<CUdeviceptr> {
+        let host = self.address as *mut c_void;
+        // SAFETY: the memory is registered, and one address is written.
+        self.device.enter(|driver| answer(|address| unsafe { driver.cuMemHostGetDevicePointer_v2(address, host, 0) }))
+    }
+}
+
+impl Drop for RegisteredMemory {
+    fn drop(&mut self) {
+        let address = self.address;
+        // SAFETY: this was the only owner of the registration.
+        self.device.release(move |driver| unsafe { driver.cuMemHostUnregister(address as *mut c_void) });
+    }
+}
+
 impl Device {
     /// Whether the driver knows `address` as page-locked host memory, whoever pinned it.
     pub(crate) fn is_pinned(&self, address: *const u8) -> bool {

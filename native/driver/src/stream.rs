@@ -10,6 +10,7 @@ use crate::{Device, Event, Result};
 pub struct Stream {
     pub(crate) device: &'static Device,
     pub(crate) raw: CUstream,
+    owned: bool,
 }
 
 impl Stream {
@@ -17,12 +18,25 @@ impl Stream {
         // SAFETY: writes one handle.
         let raw =
             device.enter(|driver| answer(|raw| unsafe { driver.cuStreamCreateWithPriority(raw, flags, priority) }));
-        Ok(Self { device, raw: raw.map_err(|error| error.during(format_args!("create a stream with flags {flags}")))? })
+        let raw = raw.map_err(|error| error.during(format_args!("create a stream with flags {flags}")))?;
+        Ok(Self { device, raw, owned: true })
     }
 
     /// The legacy default stream, which is ordered against every blocking stream.
     pub fn default_of(device: &'static Device) -> Self {
-        Self { device, raw: CUstream::default() }
+        Self { device, raw: CUstream::default(), owned: false }
+    }
+
+    /// Another library's stream, which dropping leaves alone.
+    ///
+    /// # Safety
+    /// `raw` is a stream of the device's primary context, and outlives the result.
+    pub unsafe fn borrowed(device: &'static Device, raw: CUstream) -> Self {
+        Self { device, raw, owned: false }
+    }
+
+    pub fn raw(&self) -> CUstream {
+        self.raw
     }
 
     pub fn flags(&self) -> Result<CUstream_flags> {
@@ -52,6 +66,19 @@ impl Stream {
         self.device.enter(|driver| unsafe { driver.cuStreamWaitEvent(self.raw, event.raw, 0) })
     }
 
+    /// In a stream that is being captured, adds a node that waits for an event outside the graph.
+    pub fn wait_at_each_launch(&self, event: &Event) -> Result<()> {
+        // SAFETY: the stream and the event are alive.
+        self.device.enter(|driver| unsafe { driver.cuStreamWaitEvent(self.raw, event.raw, CU_EVENT_WAIT_EXTERNAL) })
+    }
+
+    /// Makes later work here wait for the work queued so far in `other`.
+    pub fn follow(&self, other: &Stream) -> Result<()> {
+        let event = Event::new(other.device, CU_EVENT_DISABLE_TIMING)?;
+        event.record(other)?;
+        self.wait_for(&event)
+    }
+
     /// Runs `callback` once the work queued so far has finished or failed. Later work waits for it.
     pub fn add_callback(&self, callback: impl FnOnce() + Send + 'static) -> Result<()> {
         let callback = Box::into_raw(Box::new(Box::new(callback) as Callback));
@@ -67,7 +94,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         let raw = self.raw;
-        if raw != CUstream::default() {
+        if self.owned {
             // SAFETY: this was the only owner. The driver lets queued work finish.
             self.device.release(move |driver| unsafe { driver.cuStreamDestroy_v2(raw) });
         }

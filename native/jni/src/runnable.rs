@@ -1,25 +1,26 @@
 //! Running a Java `Runnable` on one of the driver's threads.
 
+use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 
 use jni::errors::Result;
 use jni::objects::JObject;
+use jni::refs::Global;
 use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVMAttachArgs};
 use jni::{Env, JavaVM, jni_sig, jni_str};
 
 /// A closure that runs `runnable` on whichever thread calls it, and prints what it throws.
-pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl FnOnce() + Send + use<>> {
+pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl Fn() + Send + Sync + use<>> {
     if runnable.is_null() {
         return Err(jni::errors::Error::NullPtr("callback"));
     }
-    let (vm, runnable) = (env.get_java_vm()?, env.new_global_ref(runnable)?);
+    let kept = Kept { vm: env.get_java_vm()?, runnable: ManuallyDrop::new(env.new_global_ref(runnable)?) };
     Ok(move || {
-        if !attach(&vm) {
-            // The JVM is exiting, and would not take the reference back.
-            return std::mem::forget(runnable);
+        if !attach(&kept.vm) {
+            return;
         }
-        let ran = vm.with_local_frame(8, |env| {
-            let outcome = env.call_method(&runnable, jni_str!("run"), jni_sig!("()V"), &[]).map(drop);
+        let ran = kept.vm.with_local_frame(8, |env| {
+            let outcome = env.call_method(&*kept.runnable, jni_str!("run"), jni_sig!("()V"), &[]).map(drop);
             if env.exception_check() {
                 env.exception_describe();
                 return Ok(());
@@ -30,6 +31,21 @@ pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl FnOnce() + Send 
             log::warn!("cannot run a stream callback: {error}");
         }
     })
+}
+
+struct Kept {
+    vm: JavaVM,
+    runnable: ManuallyDrop<Global<JObject<'static>>>,
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        // A JVM that refuses a thread is exiting, and has no use for the reference.
+        if attach(&self.vm) {
+            // SAFETY: this is the last use of the field.
+            unsafe { ManuallyDrop::drop(&mut self.runnable) };
+        }
+    }
 }
 
 /// Detaches its thread when that ends.

@@ -1,7 +1,7 @@
 //! `com.ibm.cuda.CudaBuffer`
 
 use cuda4j_abi::CUDA_ERROR_OUT_OF_MEMORY;
-use cuda4j_driver::{Device, DeviceMemory, Error, FillValue};
+use cuda4j_driver::{Device, DeviceMemory, Error, FillValue, Stream};
 use jni::objects::{
     JByteArray, JByteBuffer, JCharArray, JDoubleArray, JFloatArray, JIntArray, JLongArray, JShortArray,
 };
@@ -11,7 +11,7 @@ use crate::array::ArrayRange;
 use crate::direct;
 use crate::handles::Handles;
 
-static ALLOCATIONS: Handles<DeviceMemory> = Handles::by_address("device allocation");
+pub static ALLOCATIONS: Handles<DeviceMemory> = Handles::by_address("device allocation");
 /// The memory behind the temporary buffers that OpenJ9's class copies some NIO buffers through.
 static TEMPORARIES: Handles<Vec<u64>> = Handles::by_address("temporary buffer");
 
@@ -85,18 +85,26 @@ natives! { CudaBuffer, Runtime;
 
 natives! { CudaBuffer, Driver;
     fn fill(_, device: jint, address: jlong, element_bytes: jint, value: jint, count: jlong) {
-        let value = match element_bytes {
-            1 => FillValue::Byte(value as u8),
-            2 => FillValue::Short(value as u16),
-            4 => FillValue::Word(value as u32),
-            _ => return Err(Error::invalid(format_args!("cannot fill with elements of {element_bytes} bytes")).into()),
-        };
-        Ok(Device::get(device)?.fill(address as u64, value, size(count)?)?)
+        if element_bytes == 8 {
+            return Err(Error::invalid("cannot fill elements of 8 bytes with an int").into());
+        }
+        let value = fill_value(element_bytes, value.into())?;
+        Ok(Stream::default_of(Device::get(device)?).fill(address as u64, value, size(count)?)?)
+    }
+}
+
+pub fn fill_value(element_bytes: jint, value: jlong) -> cuda4j_driver::Result<FillValue> {
+    match element_bytes {
+        1 => Ok(FillValue::Byte(value as u8)),
+        2 => Ok(FillValue::Short(value as u16)),
+        4 => Ok(FillValue::Word(value as u32)),
+        8 => Ok(FillValue::Long(value as u64)),
+        _ => Err(Error::invalid(format_args!("cannot fill with elements of {element_bytes} bytes"))),
     }
 }
 
 /// A count that is small enough for the driver's own arithmetic on it not to wrap.
-fn size(count: jlong) -> cuda4j_driver::Result<usize> {
+pub fn size(count: jlong) -> cuda4j_driver::Result<usize> {
     match count {
         0..0x100_0000_0000_0000 => Ok(count as usize),
         _ => Err(Error::invalid(format_args!("{count} is not a size"))),

@@ -7,7 +7,12 @@ use jni::sys::{jint, jlong};
 use crate::handles::Handles;
 use crate::{error_codes, exception};
 
-static PINNED: Handles<PinnedMemory> = Handles::by_address("pinned allocation");
+pub static PINNED: Handles<PinnedMemory> = Handles::by_address("pinned allocation");
+
+pub fn pin(device: &'static Device, bytes: jlong) -> cuda4j_driver::Result<jlong> {
+    let memory = PinnedMemory::new(device, bytes as usize)?;
+    Ok(PINNED.add_as(memory.as_ptr() as jlong, memory))
+}
 
 natives! { Cuda, Runtime;
     fn initialize(env, exception_class: JClass<'local>, _run_method: JObject<'local>) -> jint {
@@ -37,8 +42,7 @@ natives! { Cuda, Runtime;
     }
 
     fn allocatePinnedBuffer(_, bytes: jlong) -> jlong {
-        let memory = PinnedMemory::new(Device::get(0)?, bytes as usize)?;
-        Ok(PINNED.add_as(memory.as_ptr() as jlong, memory))
+        Ok(pin(Device::get(0)?, bytes)?)
     }
 
     fn wrapDirectBuffer(env, address: jlong, capacity: jlong) -> JByteBuffer<'local> {

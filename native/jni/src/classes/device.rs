@@ -63,6 +63,10 @@ natives! { CudaDevice, Runtime;
         Ok(Device::get(device)?.shared_memory_config()? as jint)
     }
 
+    fn nativeContext(_, device: jint) -> jlong {
+        Ok(Device::get(device)?.context()?.0 as jlong)
+    }
+
     fn isCpu(_, device: jint) -> jboolean {
         Ok(Device::get(device).is_ok_and(Device::is_cpu))
     }

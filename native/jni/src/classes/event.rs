@@ -25,6 +25,10 @@ natives! { CudaEvent, Runtime;
         Ok(EVENTS.get(later)?.milliseconds_since(&*EVENTS.get(earlier)?)?)
     }
 
+    fn nativeHandle(_, event: jlong) -> jlong {
+        Ok(EVENTS.get(event)?.raw().0 as jlong)
+    }
+
     fn query(_, event: jlong) -> jint {
         Ok(query_code(EVENTS.get(event).and_then(|event| event.query())))
     }

@@ -19,6 +19,10 @@ natives! { CudaFunction, Driver;
         Ok(FUNCTIONS.get(function)?.attribute(attribute as u32)?)
     }
 
+    fn nativeHandle(_, function: jlong) -> jlong {
+        Ok(FUNCTIONS.get(function)?.raw().0 as jlong)
+    }
+
     fn parameterSizes(env, function: jlong) -> JIntArray<'local> {
         let function = FUNCTIONS.get(function)?;
         let Some(parameters) = function.parameters() else { return Ok(JIntArray::default()) };

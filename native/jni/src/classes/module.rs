@@ -60,6 +60,14 @@ natives! { CudaModule, Driver;
         Ok(MODULES.get(module)?.module.global(&c_name(env, &name)?)?.0 as jlong)
     }
 
+    fn globalSize(env, module: jlong, name: JString<'local>) -> jlong {
+        Ok(MODULES.get(module)?.module.global(&c_name(env, &name)?)?.1 as jlong)
+    }
+
+    fn nativeHandle(_, module: jlong) -> jlong {
+        Ok(MODULES.get(module)?.module.raw().0 as jlong)
+    }
+
     fn getSurface(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {
         Ok(MODULES.get(module)?.module.surface(&c_name(env, &name)?)?.0 as jlong)
     }

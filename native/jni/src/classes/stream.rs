@@ -1,6 +1,8 @@
 //! `com.ibm.cuda.CudaStream`
 
-use cuda4j_abi::{CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING};
+use std::sync::Arc;
+
+use cuda4j_abi::{CU_STREAM_DEFAULT, CU_STREAM_NON_BLOCKING, CUstream};
 use cuda4j_driver::{Device, Result, Stream};
 use jni::sys::{jint, jlong};
 
@@ -21,7 +23,26 @@ pub fn with_stream<T>(device: jint, handle: jlong, work: impl FnOnce(&Stream) ->
     }
 }
 
+/// The stream that `handle` names, for an object that must keep it alive.
+pub fn shared_stream(device: jint, handle: jlong) -> Result<Arc<Stream>> {
+    let device = Device::get(device)?;
+    Ok(STREAMS.get_optional(handle)?.unwrap_or_else(|| Arc::new(Stream::default_of(device))))
+}
+
 natives! { CudaStream, Runtime;
+    fn unsafeBorrow(_, device: jint, raw: jlong) -> jlong {
+        // SAFETY: the user of `CudaStream.unsafeWrap` makes this promise.
+        Ok(STREAMS.add(unsafe { Stream::borrowed(Device::get(device)?, CUstream(raw as usize)) }))
+    }
+
+    fn nativeHandle(_, device: jint, stream: jlong) -> jlong {
+        Ok(with_stream(device, stream, |stream| Ok(stream.raw().0 as jlong))?)
+    }
+
+    fn follow(_, device: jint, stream: jlong, other_device: jint, other: jlong) {
+        Ok(with_stream(device, stream, |stream| with_stream(other_device, other, |other| stream.follow(other)))?)
+    }
+
     fn create(_, device: jint) -> jlong {
         Ok(STREAMS.add(Stream::new(Device::get(device)?, CU_STREAM_DEFAULT, 0)?))
     }

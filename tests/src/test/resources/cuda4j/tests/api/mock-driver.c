@@ -74,7 +74,7 @@ int cuCtxSetSharedMemConfig(int config) { return HEAR("%d", bank_size = config);
 
 /* These two fail with whatever status they are given as a value. */
 int cuCtxSetLimit(int limit, size_t value) { return (int)value; }
-int cuMemsetD32_v2(uintptr_t address, unsigned value, size_t count) { return (int)value; }
+int cuMemsetD32Async(uintptr_t address, unsigned value, size_t count, void *stream) { return (int)value; }
 
 int cuMemAlloc_v2(void **out, size_t bytes) { return ANSWER(malloc(bytes)); }
 int cuMemFree_v2(void *address) {

@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Access;
 import com.ibm.cuda.internal.Log;
 import com.ibm.cuda.internal.NativeLibrary;
 import java.lang.reflect.Method;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cuda {
   static {
     NativeLibrary.load();
+    Access.install(new PackageAccess());
     try {
       int code = initialize(CudaException.class, Runnable.class.getMethod("run"));
       if (code != CudaError.Success) {
@@ -25,13 +27,15 @@ public final class Cuda {
   }
 
   /** Frees pinned memory once its buffer has been collected. */
-  private static final class Cleaner {
+  static final class Cleaner {
     private static final java.lang.ref.Cleaner CLEANER =
         java.lang.ref.Cleaner.create(
             task -> new Thread(null, task, "CUDA pinned buffer cleaner", 0, false));
 
-    static void watch(ByteBuffer buffer, long address) {
-      CLEANER.register(buffer, () -> release(address));
+    private Cleaner() {}
+
+    static void whenCollected(ByteBuffer buffer, Runnable release) {
+      CLEANER.register(buffer, release);
     }
 
     static void release(long address) {
@@ -52,7 +56,8 @@ public final class Cuda {
 
   /**
    * Allocates page-locked host memory, which a device copies at the full speed of the bus. It is
-   * freed after the buffer has been collected.
+   * freed after the buffer has been collected. {@link CudaBuffer#pinned} gives such memory in any
+   * size, for streams and kernels too.
    *
    * @param capacity the size in bytes
    * @return a direct, little-endian buffer with undefined contents
@@ -66,7 +71,7 @@ public final class Cuda {
     long address = allocatePinnedBuffer(capacity);
     try {
       ByteBuffer buffer = wrapDirectBuffer(address, capacity).order(ByteOrder.LITTLE_ENDIAN);
-      Cleaner.watch(buffer, address);
+      Cleaner.whenCollected(buffer, () -> Cleaner.release(address));
       return buffer;
     } catch (RuntimeException | Error failure) {
       Cleaner.release(address);

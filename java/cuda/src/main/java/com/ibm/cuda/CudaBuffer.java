@@ -1,7 +1,9 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.HostCopies.Direction;
+import com.ibm.cuda.internal.Allocation;
 import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.internal.StreamState;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -11,9 +13,11 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ReadOnlyBufferException;
 import java.nio.ShortBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Memory on a device, or a view of part of it.
+ * Memory that kernels can use, or a view of part of it. The constructor allocates it on a device;
+ * the static methods and {@link CudaMemoryPool} give the other {@link Kind kinds}.
  *
  * <p>Every copy and fill starts at the first byte of this buffer; use a {@link #slice} to start
  * elsewhere. They go in the device's default stream. A copy to the host returns with the data in
@@ -26,10 +30,39 @@ import java.nio.ShortBuffer;
  * byte order; the device is little-endian.
  */
 public final class CudaBuffer implements AutoCloseable {
+  /** Where a buffer's memory is. */
+  public enum Kind {
+    /** On a device. */
+    DEVICE,
+    /**
+     * On the host, page-locked and mapped, so that streams copy it at full speed and kernels can
+     * reach it.
+     */
+    PINNED,
+    /** Wherever it was last used: the driver moves it between the host and the devices. */
+    MANAGED
+  }
+
+  /** What the driver can be told about the use of managed memory. None of it changes results. */
+  public enum Advice {
+    /** It is seldom written, so each reader may keep a copy. */
+    READ_MOSTLY,
+    /** Undoes {@link #READ_MOSTLY}. */
+    UNSET_READ_MOSTLY,
+    /** It should stay at the given place, and be reached from there. */
+    PREFERRED_LOCATION,
+    /** Undoes {@link #PREFERRED_LOCATION}. */
+    UNSET_PREFERRED_LOCATION,
+    /** The given place uses it, and should be able to without page faults. */
+    ACCESSED_BY,
+    /** Undoes {@link #ACCESSED_BY}. */
+    UNSET_ACCESSED_BY
+  }
+
   final long address;
   private final int deviceId;
   private final long length;
-  private final NativeHandle allocation;
+  final Allocation allocation;
   private final boolean isView;
   private volatile boolean viewClosed;
 
@@ -41,24 +74,146 @@ public final class CudaBuffer implements AutoCloseable {
    * @throws CudaException with {@link CudaError#MemoryAllocation} if the device has too little
    */
   public CudaBuffer(CudaDevice device, long byteCount) throws CudaException {
-    deviceId = device.getDeviceId();
-    address = allocate(deviceId, byteCount);
-    length = byteCount;
-    allocation = new NativeHandle("buffer", deviceId, address, CudaBuffer::releaseUnlessEmpty);
-    isView = false;
+    this(
+        NativeMemory.device(device.getDeviceId(), allocate(device.getDeviceId(), byteCount)),
+        0,
+        byteCount,
+        false);
   }
 
-  private CudaBuffer(CudaBuffer parent, long fromOffset, long toOffset) {
-    deviceId = parent.deviceId;
-    address = parent.address + fromOffset;
-    length = toOffset - fromOffset;
-    allocation = parent.allocation;
-    isView = true;
+  private CudaBuffer(Allocation allocation, long offset, long length, boolean isView) {
+    this.allocation = allocation;
+    this.deviceId = allocation.deviceId();
+    this.address = allocation.address() + offset;
+    this.length = length;
+    this.isView = isView;
   }
 
-  private static void releaseUnlessEmpty(int deviceId, long address) throws CudaException {
-    if (address != 0) {
-      release(deviceId, address);
+  static CudaBuffer owning(Allocation allocation, long length) {
+    return new CudaBuffer(allocation, 0, length, false);
+  }
+
+  static CudaBuffer viewing(Allocation allocation, long length) {
+    return new CudaBuffer(allocation, 0, length, true);
+  }
+
+  /**
+   * Allocates {@link Kind#PINNED pinned} host memory, with undefined contents. Every device can use
+   * it.
+   *
+   * @param device the device whose default stream orders the buffer's own copies
+   * @param byteCount its size, which may exceed 2 GiB
+   * @return the buffer
+   * @throws CudaException with {@link CudaError#MemoryAllocation} if that much cannot be pinned
+   */
+  public static CudaBuffer pinned(CudaDevice device, long byteCount) throws CudaException {
+    return owning(NativeMemory.pinned(device.getDeviceId(), checkSize(byteCount)), byteCount);
+  }
+
+  /**
+   * Allocates {@link Kind#MANAGED managed} memory, with undefined contents.
+   *
+   * @param device the device whose default stream orders the buffer's own copies
+   * @param byteCount its size
+   * @return the buffer
+   * @throws CudaException if there is too little memory, or the device has no managed memory
+   */
+  public static CudaBuffer managed(CudaDevice device, long byteCount) throws CudaException {
+    return owning(NativeMemory.managed(device.getDeviceId(), checkSize(byteCount)), byteCount);
+  }
+
+  /**
+   * Makes existing host memory {@link Kind#PINNED pinned} until the result is closed, and keeps it
+   * from being collected.
+   *
+   * @param device the device whose default stream orders the buffer's own copies
+   * @param memory a writable direct buffer; its remaining bytes are used, and its position does not
+   *     move
+   * @return a buffer of the same bytes
+   * @throws CudaException with {@link CudaError#HostMemoryAlreadyRegistered} if any of them is
+   *     registered already
+   */
+  public static CudaBuffer register(CudaDevice device, ByteBuffer memory) throws CudaException {
+    ByteBuffer remaining = memory.slice();
+    return owning(NativeMemory.registered(device.getDeviceId(), remaining), remaining.capacity());
+  }
+
+  /**
+   * Wraps another library's device memory without owning it. Nothing checks the range, or keeps it
+   * alive.
+   *
+   * @param device the device that it is on
+   * @param address its device address
+   * @param byteCount its size
+   * @return a buffer whose closing frees nothing
+   */
+  public static CudaBuffer unsafeWrap(CudaDevice device, long address, long byteCount) {
+    return owning(NativeMemory.foreign(device.getDeviceId(), address), checkSize(byteCount));
+  }
+
+  /** {@return where the memory is} */
+  public Kind getKind() {
+    return allocation.kind();
+  }
+
+  /** {@return the device that the buffer was made for} */
+  public CudaDevice getDevice() {
+    return new CudaDevice(deviceId);
+  }
+
+  /**
+   * Gives the address that kernels and other CUDA libraries know the buffer by. Work that has only
+   * the address does not keep the buffer in a graph, nor a pooled buffer from being reused outside
+   * its stream.
+   *
+   * @return the device address, good until the buffer is closed
+   */
+  public long getAddress() {
+    checkOpen();
+    return address;
+  }
+
+  /**
+   * Gives the host direct access to pinned or managed memory. Nothing orders that access against
+   * the device, so wait for the work first. The memory is not freed before the view has been
+   * collected, even if this buffer is closed.
+   *
+   * @return a little-endian view of all of this buffer
+   * @throws UnsupportedOperationException if the host cannot reach the memory, or there is more
+   *     than 2 GiB of it
+   */
+  public ByteBuffer asByteBuffer() {
+    long hostAddress = hostAddress();
+    if (length > Integer.MAX_VALUE) {
+      throw new UnsupportedOperationException(
+          "a ByteBuffer cannot view " + length + " bytes; take slices first");
+    }
+    NativeHandle.Use memory = use();
+    try (memory) {
+      ByteBuffer view = NativeMemory.view(hostAddress, (int) length);
+      allocation.handle().retain();
+      Cuda.Cleaner.whenCollected(view, allocation.handle()::leave);
+      return view;
+    }
+  }
+
+  /**
+   * Tells the driver how managed memory will be used.
+   *
+   * @param advice what to tell it
+   * @param place the device that the advice is about, or null for the host or for advice that needs
+   *     none
+   * @throws CudaException if the device cannot follow such advice
+   */
+  public void advise(Advice advice, @Nullable CudaDevice place) throws CudaException {
+    checkManaged("advised on");
+    @SuppressWarnings("EnumOrdinal") // The native method lists them in the same order.
+    int code = advice.ordinal();
+    NativeHandle.Use memory = use();
+    try (memory) {
+      if (length > 0) {
+        NativeMemory.advise(deviceId, address, length, code, NativeMemory.place(place));
+      }
     }
   }
 
@@ -89,13 +244,14 @@ public final class CudaBuffer implements AutoCloseable {
       return this;
     }
     checkRange(fromOffset, toOffset, length);
-    use().close();
-    return new CudaBuffer(this, fromOffset, toOffset);
+    checkOpen();
+    return new CudaBuffer(
+        allocation, address - allocation.address() + fromOffset, toOffset - fromOffset, true);
   }
 
   /**
-   * Frees the memory, after the work that is queued on its device, and so closes its views. Closing
-   * a view closes that view alone.
+   * Frees the memory once queued work and graphs are done with it, and closes its views. Unless the
+   * buffer is pooled, this waits for the device. Closing a view closes that view alone.
    *
    * @throws CudaException if the memory cannot be released
    */
@@ -104,7 +260,7 @@ public final class CudaBuffer implements AutoCloseable {
     if (isView) {
       viewClosed = true;
     } else {
-      allocation.close();
+      allocation.handle().close();
     }
   }
 
@@ -347,6 +503,8 @@ public final class CudaBuffer implements AutoCloseable {
     try (target) {
       NativeHandle.Use origin = source.use();
       try (origin) {
+        trackInDefaultStream(allocation);
+        trackInDefaultStream(source.allocation);
         copyFromDevice(
             deviceId, address, source.deviceId, source.address + fromOffset, toOffset - fromOffset);
       }
@@ -632,26 +790,69 @@ public final class CudaBuffer implements AutoCloseable {
     fillElements(Short.BYTES, value, count);
   }
 
+  /**
+   * Stores copies of one {@code long}.
+   *
+   * @param value what to store
+   * @param count how many times
+   * @throws CudaException if the fill fails, as when this view is not aligned to four bytes
+   */
+  public void fillLong(long value, long count) throws CudaException {
+    fillElements(Long.BYTES, value, count);
+  }
+
+  /**
+   * Stores copies of one {@code double}.
+   *
+   * @param value what to store
+   * @param count how many times
+   * @throws CudaException if the fill fails, as when this view is not aligned to four bytes
+   */
+  public void fillDouble(double value, long count) throws CudaException {
+    fillElements(Double.BYTES, Double.doubleToRawLongBits(value), count);
+  }
+
   boolean isClosed() {
-    return viewClosed || allocation.isClosed();
+    return viewClosed || allocation.handle().isClosed();
+  }
+
+  void checkOpen() {
+    if (isClosed()) {
+      throw new IllegalStateException("the buffer is closed");
+    }
+  }
+
+  void checkManaged(String treatment) {
+    if (getKind() != Kind.MANAGED) {
+      throw new IllegalArgumentException(
+          "only managed memory can be " + treatment + ", and this is " + getKind());
+    }
   }
 
   NativeHandle.Use use() {
-    if (viewClosed) {
-      throw new IllegalStateException("the buffer is closed");
+    checkOpen();
+    return allocation.handle().use();
+  }
+
+  long hostAddress() {
+    if (allocation.hostAddress() == 0) {
+      throw new UnsupportedOperationException(
+          "the host cannot reach " + getKind() + " memory of this device; copy it");
     }
-    return allocation.use();
+    return allocation.hostAddress() + (address - allocation.address());
+  }
+
+  private void trackInDefaultStream(Allocation memory) throws CudaException {
+    if (memory.tracker() != null) {
+      StreamState.defaultOf(deviceId).track(memory);
+    }
   }
 
   private void copyArray(
       Direction direction, ElementType type, Object array, int arrayLength, int from, int to)
       throws CudaException {
     checkRange(from, to, arrayLength);
-    checkFits(to - from, type.bytes);
-    NativeHandle.Use memory = use();
-    try (memory) {
-      HostCopies.copyArray(direction, deviceId, address, type, array, from, to);
-    }
+    copyElements(direction, type, type.wrap(array), from, to);
   }
 
   private void copyBuffer(Direction direction, ElementType type, Buffer buffer)
@@ -659,22 +860,44 @@ public final class CudaBuffer implements AutoCloseable {
     if (direction == Direction.DOWNLOAD && buffer.isReadOnly()) {
       throw new ReadOnlyBufferException();
     }
-    int from = buffer.position();
-    int to = buffer.limit();
+    int limit = buffer.limit();
+    copyElements(direction, type, buffer, buffer.position(), limit);
+    buffer.position(limit);
+  }
+
+  private void copyElements(Direction direction, ElementType type, Buffer buffer, int from, int to)
+      throws CudaException {
     checkFits(to - from, type.bytes);
     NativeHandle.Use memory = use();
     try (memory) {
-      HostCopies.copyBuffer(direction, deviceId, address, type, buffer, from, to);
+      trackInDefaultStream(allocation);
+      if (getKind() == Kind.PINNED) {
+        CudaStream.synchronize(deviceId, StreamState.DEFAULT_HANDLE);
+        HostCopies.copyOnHost(direction, hostAddress(), type, buffer, from, to - from);
+      } else {
+        HostCopies.copyBuffer(direction, deviceId, address, type, buffer, from, to);
+      }
     }
-    buffer.position(to);
   }
 
-  private void fillElements(int elementBytes, int value, long count) throws CudaException {
+  private void fillElements(int elementBytes, long value, long count) throws CudaException {
     checkFits(count, elementBytes);
     NativeHandle.Use memory = use();
     try (memory) {
-      fill(deviceId, address, elementBytes, value, count);
+      trackInDefaultStream(allocation);
+      if (elementBytes == Long.BYTES) {
+        Transfers.fill(deviceId, StreamState.DEFAULT_HANDLE, address, elementBytes, value, count);
+      } else {
+        fill(deviceId, address, elementBytes, (int) value, count);
+      }
     }
+  }
+
+  static long checkSize(long byteCount) {
+    if (byteCount < 0) {
+      throw new IllegalArgumentException("a size cannot be negative, but is " + byteCount);
+    }
+    return byteCount;
   }
 
   private static void checkRange(long from, long to, long length) {
@@ -694,7 +917,7 @@ public final class CudaBuffer implements AutoCloseable {
 
   private static native long allocate(int deviceId, long byteCount) throws CudaException;
 
-  private static native void release(int deviceId, long address) throws CudaException;
+  static native void release(int deviceId, long address) throws CudaException;
 
   private static native void fill(
       int deviceId, long address, int elementBytes, int value, long count) throws CudaException;

@@ -1,5 +1,7 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Callbacks;
+import com.ibm.cuda.internal.StreamState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -384,7 +386,7 @@ public final class CudaDevice {
    * @throws CudaException if it cannot be queued
    */
   public void addCallback(Runnable callback) throws CudaException {
-    addCallback(deviceId, CudaStream.DEFAULT_HANDLE, CudaStream.reportingFailure(callback));
+    addCallback(deviceId, StreamState.DEFAULT_HANDLE, Callbacks.guard(callback));
   }
 
   /**
@@ -540,6 +542,25 @@ public final class CudaDevice {
     };
   }
 
+  /**
+   * Gives the stream that a buffer's own copies and fills go in, and launches that name none.
+   *
+   * @return the default stream, which closing does not affect
+   */
+  public CudaStream getDefaultStream() {
+    return new CudaStream(StreamState.defaultOf(deviceId));
+  }
+
+  /**
+   * Gives the device's primary context, for another CUDA library.
+   *
+   * @return a {@code CUcontext}, good for the life of the process
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
+    return nativeContext(deviceId);
+  }
+
   /** {@return whether this is cuda4j's CPU device, which runs kernels on the host} */
   public boolean isCpu() {
     return isCpu(deviceId);
@@ -581,7 +602,8 @@ public final class CudaDevice {
   }
 
   /**
-   * Waits for the work queued so far in all streams of the device.
+   * Waits for the work queued so far in all streams of the device, and for captures on other
+   * threads to end.
    *
    * @throws CudaException if that work failed
    */
@@ -614,6 +636,8 @@ public final class CudaDevice {
   private static native int getSharedMemConfig(int deviceId) throws CudaException;
 
   private static native long getTotalMemory(int deviceId) throws CudaException;
+
+  private static native long nativeContext(int deviceId) throws CudaException;
 
   private static native boolean isCpu(int deviceId);
 

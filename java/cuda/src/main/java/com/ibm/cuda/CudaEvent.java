@@ -1,6 +1,9 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Capture;
 import com.ibm.cuda.internal.NativeHandle;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A marker in a stream, to wait for or to time. One that has never been recorded counts as
@@ -20,6 +23,13 @@ public final class CudaEvent implements AutoCloseable {
   public static final int FLAG_INTERPROCESS = 4;
 
   final NativeHandle handle;
+  private final CudaDevice device;
+
+  /**
+   * The capture that the event was last recorded in, if any. A stream that waits for the event
+   * joins it.
+   */
+  volatile @Nullable Capture capture;
 
   /**
    * Creates an event with {@link #FLAG_DEFAULT}.
@@ -40,6 +50,7 @@ public final class CudaEvent implements AutoCloseable {
    */
   public CudaEvent(CudaDevice device, int flags) throws CudaException {
     int deviceId = device.getDeviceId();
+    this.device = device;
     handle = new NativeHandle("event", deviceId, create(deviceId, flags), CudaEvent::destroy);
   }
 
@@ -75,6 +86,7 @@ public final class CudaEvent implements AutoCloseable {
    *     an error
    */
   public int query() {
+    refuseInCapture();
     try (NativeHandle.Use event = handle.use()) {
       return query(event.value());
     }
@@ -87,10 +99,7 @@ public final class CudaEvent implements AutoCloseable {
    * @throws CudaException if it is another device
    */
   public void record(CudaDevice device) throws CudaException {
-    int deviceId = device.getDeviceId();
-    try (NativeHandle.Use event = handle.use()) {
-      record(deviceId, CudaStream.DEFAULT_HANDLE, event.value());
-    }
+    record(device.getDefaultStream());
   }
 
   /**
@@ -100,9 +109,10 @@ public final class CudaEvent implements AutoCloseable {
    * @throws CudaException if it is another device's
    */
   public void record(CudaStream stream) throws CudaException {
-    try (NativeHandle.Use queue = stream.handle.use();
+    try (NativeHandle.Use queue = stream.state.handle.use();
         NativeHandle.Use event = handle.use()) {
-      record(stream.deviceId, queue.value(), event.value());
+      record(stream.state.deviceId, queue.value(), event.value());
+      capture = stream.state.capture();
     }
   }
 
@@ -112,10 +122,42 @@ public final class CudaEvent implements AutoCloseable {
    * @throws CudaException if that work failed
    */
   public void synchronize() throws CudaException {
+    refuseInCapture();
     try (NativeHandle.Use event = handle.use()) {
       synchronize(event.value());
     }
   }
+
+  /**
+   * Asks to be told when the work before the event, as it was last recorded, is done.
+   *
+   * @return a future like that of {@link CudaStream#whenDone}
+   */
+  public CompletableFuture<@Nullable Void> whenDone() {
+    refuseInCapture();
+    return Completion.of(this, device);
+  }
+
+  /**
+   * Gives the driver's handle, for another CUDA library.
+   *
+   * @return a {@code CUevent}, good until the event is closed
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
+    try (NativeHandle.Use event = handle.use()) {
+      return nativeHandle(event.value());
+    }
+  }
+
+  private void refuseInCapture() {
+    if (capture != null) {
+      throw new IllegalStateException(
+          "the event was last recorded in a capture, where it only orders the graph's streams");
+    }
+  }
+
+  private static native long nativeHandle(long event) throws CudaException;
 
   private static native long create(int deviceId, int flags) throws CudaException;
 

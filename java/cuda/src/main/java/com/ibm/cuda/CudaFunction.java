@@ -3,6 +3,7 @@ package com.ibm.cuda;
 import com.ibm.cuda.CudaDevice.CacheConfig;
 import com.ibm.cuda.CudaDevice.SharedMemConfig;
 import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.internal.StreamState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,13 @@ public final class CudaFunction {
   private final NativeHandle module;
   private final long handle;
   private final ArgumentCheck argumentCheck;
+  private final StreamState defaultStream;
 
   CudaFunction(int deviceId, NativeHandle module, long handle, String name) throws CudaException {
     this.deviceId = deviceId;
     this.module = module;
     this.handle = handle;
+    this.defaultStream = StreamState.defaultOf(deviceId);
     this.argumentCheck = new ArgumentCheck(name, parameterSizes(handle));
   }
 
@@ -88,13 +91,29 @@ public final class CudaFunction {
     }
   }
 
-  void launch(CudaGrid grid, Arguments arguments) throws CudaException {
+  /**
+   * Gives the driver's handle, for another CUDA library.
+   *
+   * @return a {@code CUfunction}, good until the module is unloaded
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
     NativeHandle.Use loaded = module.use();
-    try (loaded;
-        NativeHandle.Use stream = grid.stream == null ? null : grid.stream.handle.use()) {
-      argumentCheck.check(arguments);
-      launchHoldingBuffers(
-          grid, stream == null ? CudaStream.DEFAULT_HANDLE : stream.value(), arguments, 0);
+    try (loaded) {
+      return nativeHandle(handle);
+    }
+  }
+
+  void launch(CudaGrid grid, Arguments arguments) throws CudaException {
+    StreamState stream = grid.stream == null ? defaultStream : grid.stream.state;
+    NativeHandle.Use loaded = module.use();
+    try (loaded) {
+      NativeHandle.Use open = stream.handle.use();
+      try (open) {
+        argumentCheck.check(arguments);
+        stream.track(module);
+        launchHoldingBuffers(grid, stream, arguments, 0);
+      }
     }
   }
 
@@ -102,8 +121,8 @@ public final class CudaFunction {
    * Each buffer is held by a frame of its own, so the same ones are let go even if the arguments
    * change meanwhile.
    */
-  private void launchHoldingBuffers(CudaGrid grid, long stream, Arguments arguments, int from)
-      throws CudaException {
+  private void launchHoldingBuffers(
+      CudaGrid grid, StreamState stream, Arguments arguments, int from) throws CudaException {
     for (int index = from; index < arguments.count(); index++) {
       CudaBuffer buffer = arguments.buffer(index);
       if (buffer != null) {
@@ -112,6 +131,7 @@ public final class CudaFunction {
         }
         NativeHandle.Use memory = buffer.use();
         try (memory) {
+          stream.track(buffer.allocation);
           launchHoldingBuffers(grid, stream, arguments, index + 1);
         }
         return;
@@ -127,7 +147,7 @@ public final class CudaFunction {
         grid.blockDimY,
         grid.blockDimZ,
         grid.sharedMemBytes,
-        stream,
+        stream.value,
         arguments.slots());
   }
 
@@ -147,6 +167,8 @@ public final class CudaFunction {
       long stream,
       long[] slots)
       throws CudaException;
+
+  private static native long nativeHandle(long function) throws CudaException;
 
   /** Null if the driver cannot tell. */
   private static native int @Nullable [] parameterSizes(long function) throws CudaException;

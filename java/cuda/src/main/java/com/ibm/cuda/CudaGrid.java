@@ -124,4 +124,18 @@ public final class CudaGrid {
   public CudaGrid(int gridDim, int blockDim, int sharedMemBytes, @Nullable CudaStream stream) {
     this(new Dim3(gridDim), new Dim3(blockDim), sharedMemBytes, stream);
   }
+
+  /**
+   * Describes the same launch in another stream.
+   *
+   * @param stream the stream, or null for the default stream
+   * @return a new grid
+   */
+  public CudaGrid withStream(@Nullable CudaStream stream) {
+    return new CudaGrid(
+        new Dim3(gridDimX, gridDimY, gridDimZ),
+        new Dim3(blockDimX, blockDimY, blockDimZ),
+        sharedMemBytes,
+        stream);
+  }
 }

@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Allocation;
 import com.ibm.cuda.internal.ModuleSource;
 import com.ibm.cuda.internal.NativeHandle;
 import java.io.IOException;
@@ -245,8 +246,25 @@ public final class CudaModule implements AutoCloseable {
    * @throws CudaException with code -500 if there is none
    */
   public CudaGlobal getGlobal(String name) throws CudaException {
-    return find(
-        globals, name, module -> new CudaGlobal(getGlobal(deviceId, module, variableSymbol(name))));
+    return find(globals, name, module -> global(module, variableSymbol(name)));
+  }
+
+  private CudaGlobal global(long module, String symbol) throws CudaException {
+    return new CudaGlobal(
+        Allocation.onDevice(deviceId, getGlobal(deviceId, module, symbol), handle),
+        globalSize(module, symbol));
+  }
+
+  /**
+   * Gives the driver's handle, for another CUDA library.
+   *
+   * @return a {@code CUmodule}, good until the module is unloaded
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
+    try (NativeHandle.Use module = handle.use()) {
+      return nativeHandle(module.value());
+    }
   }
 
   private String variableSymbol(String name) {
@@ -327,6 +345,10 @@ public final class CudaModule implements AutoCloseable {
       throws CudaException;
 
   private static native String[] kernelSymbols(long module) throws CudaException;
+
+  private static native long globalSize(long module, String name) throws CudaException;
+
+  private static native long nativeHandle(long module) throws CudaException;
 
   private static native long load(int deviceId, byte[] image, long options) throws CudaException;
 

@@ -1,8 +1,11 @@
 package com.ibm.cuda;
 
-import com.ibm.cuda.internal.Log;
+import com.ibm.cuda.internal.Callbacks;
+import com.ibm.cuda.internal.Capture;
 import com.ibm.cuda.internal.NativeHandle;
-import java.util.Objects;
+import com.ibm.cuda.internal.StreamState;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A queue of work on one device. Work in one stream runs in order, and work in different streams
@@ -15,11 +18,9 @@ public final class CudaStream implements AutoCloseable {
   /** The stream is not ordered against the default stream. */
   public static final int FLAG_NON_BLOCKING = 1;
 
-  /** The handle by which the natives mean a device's default stream. */
-  static final long DEFAULT_HANDLE = 0;
-
-  final int deviceId;
-  final NativeHandle handle;
+  final StreamState state;
+  private final int deviceId;
+  private final NativeHandle handle;
 
   /**
    * Creates a stream with {@link #FLAG_DEFAULT} and the default priority.
@@ -44,34 +45,180 @@ public final class CudaStream implements AutoCloseable {
   }
 
   private CudaStream(int deviceId, long handle) {
-    this.deviceId = deviceId;
-    this.handle = new NativeHandle("stream", deviceId, handle, CudaStream::destroy);
+    this(new StreamState(deviceId, handle, CudaStream::destroy));
+  }
+
+  CudaStream(StreamState state) {
+    this.state = state;
+    this.deviceId = state.deviceId;
+    this.handle = state.handle;
   }
 
   /**
-   * Runs a callback on a thread of the driver's once the work queued so far has finished or failed.
-   * Later work waits for it. A CUDA call inside it gives {@link CudaError#NotPermitted}, and what
-   * it throws is logged.
+   * Wraps another library's stream without owning it. Nothing checks the handle, and a bad one can
+   * crash the JVM.
+   *
+   * @param device the device whose primary context the stream belongs to
+   * @param nativeHandle a {@code CUstream} or {@code cudaStream_t} that outlives the wrapper and
+   *     any pooled buffer allocated in it
+   * @return a stream whose closing leaves the wrapped one alone
+   * @throws CudaException if the device does not exist
+   */
+  public static CudaStream unsafeWrap(CudaDevice device, long nativeHandle) throws CudaException {
+    return new CudaStream(device.getDeviceId(), unsafeBorrow(device.getDeviceId(), nativeHandle));
+  }
+
+  /** {@return the device that runs the stream's work} */
+  public CudaDevice getDevice() {
+    return new CudaDevice(deviceId);
+  }
+
+  /**
+   * Gives the driver's handle, for another CUDA library.
+   *
+   * @return a {@code CUstream}, which is also a {@code cudaStream_t}, good until the stream is
+   *     closed
+   * @throws CudaException if the device does not exist
+   */
+  public long getNativeHandle() throws CudaException {
+    try (NativeHandle.Use stream = handle.use()) {
+      return nativeHandle(deviceId, stream.value());
+    }
+  }
+
+  /**
+   * Queues a host function: code that runs on a thread of the driver's once the work before it has
+   * finished or failed. Later work waits for it. A CUDA call inside it gives {@link
+   * CudaError#NotPermitted}, and what it throws is logged. In a graph it runs at every launch,
+   * unless earlier work has failed.
    *
    * @param callback what to run
    * @throws CudaException if it cannot be queued
    */
   public void addCallback(Runnable callback) throws CudaException {
-    Runnable reporting = reportingFailure(callback);
+    Runnable guarded = Callbacks.guard(callback);
     try (NativeHandle.Use stream = handle.use()) {
-      CudaDevice.addCallback(deviceId, stream.value(), reporting);
+      if (state.capture() == null) {
+        CudaDevice.addCallback(deviceId, stream.value(), guarded);
+        return;
+      }
+      long captured = NativeGraph.captureHostFunction(deviceId, stream.value(), guarded);
+      NativeHandle function =
+          new NativeHandle("host function", deviceId, captured, NativeGraph::releaseHostFunction);
+      state.track(function);
+      function.close();
     }
   }
 
-  static Runnable reportingFailure(Runnable callback) {
-    Objects.requireNonNull(callback, "callback");
-    return () -> {
-      try {
-        callback.run();
-      } catch (Throwable thrown) {
-        Log.warn("a stream callback threw an exception", thrown);
-      }
-    };
+  /**
+   * Asks to be told when the work queued so far is done. A virtual thread can wait for the result
+   * without blocking its carrier, as it would in {@link #synchronize}.
+   *
+   * @return a future that fails with a {@link CudaException} if the work does. It completes on one
+   *     of cuda4j's threads, where CUDA may be called. Cancelling it does not stop the work.
+   */
+  public CompletableFuture<@Nullable Void> whenDone() {
+    return Completion.of(this);
+  }
+
+  /**
+   * Queues a copy of all of one buffer to the start of another. They may be of any kinds, on any
+   * devices. A pinned source must not be changed, nor a pinned target read, until the copy is done.
+   *
+   * @param source what to copy
+   * @param target a buffer that is at least as long, and does not overlap it
+   * @throws CudaException if the copy cannot be queued
+   */
+  public void copy(CudaBuffer source, CudaBuffer target) throws CudaException {
+    Transfers.copy(this, source, target);
+  }
+
+  /**
+   * Queues a copy in two or three dimensions, which leaves the bytes between the rows alone.
+   *
+   * @param source what to copy
+   * @param target a box of the same width, height and depth, which must not overlap it
+   * @throws CudaException if the copy cannot be queued
+   */
+  public void copy(CudaPitchedBuffer source, CudaPitchedBuffer target) throws CudaException {
+    Transfers.copy(this, source, target);
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code byte}.
+   *
+   * @param target the buffer
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillByte(CudaBuffer target, byte value) throws CudaException {
+    Transfers.fill(this, target, Byte.BYTES, value);
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code short}.
+   *
+   * @param target the buffer, whose length is a multiple of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillShort(CudaBuffer target, short value) throws CudaException {
+    Transfers.fill(this, target, Short.BYTES, value);
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code int}.
+   *
+   * @param target the buffer, whose length is a multiple of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillInt(CudaBuffer target, int value) throws CudaException {
+    Transfers.fill(this, target, Integer.BYTES, value);
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code long}.
+   *
+   * @param target the buffer, whose length is a multiple of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillLong(CudaBuffer target, long value) throws CudaException {
+    Transfers.fill(this, target, Long.BYTES, value);
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code float}.
+   *
+   * @param target the buffer, whose length is a multiple of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillFloat(CudaBuffer target, float value) throws CudaException {
+    Transfers.fill(this, target, Float.BYTES, Float.floatToRawIntBits(value));
+  }
+
+  /**
+   * Queues a fill of a whole buffer with one {@code double}.
+   *
+   * @param target the buffer, whose length is a multiple of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillDouble(CudaBuffer target, double value) throws CudaException {
+    Transfers.fill(this, target, Double.BYTES, Double.doubleToRawLongBits(value));
+  }
+
+  /**
+   * Queues a move of managed memory to where it will be used next, which spares the page faults.
+   *
+   * @param buffer a managed buffer
+   * @param destination a device, or null for the host
+   * @throws CudaException if the device cannot prefetch
+   */
+  public void prefetch(CudaBuffer buffer, @Nullable CudaDevice destination) throws CudaException {
+    Transfers.prefetch(this, buffer, destination);
   }
 
   /**
@@ -81,7 +228,9 @@ public final class CudaStream implements AutoCloseable {
    */
   @Override
   public void close() throws CudaException {
-    handle.close();
+    if (state.value != StreamState.DEFAULT_HANDLE) {
+      handle.close();
+    }
   }
 
   /**
@@ -115,6 +264,7 @@ public final class CudaStream implements AutoCloseable {
    *     an error
    */
   public int query() {
+    state.refuseInCapture("query a stream");
     try (NativeHandle.Use stream = handle.use()) {
       return query(deviceId, stream.value());
     }
@@ -126,6 +276,7 @@ public final class CudaStream implements AutoCloseable {
    * @throws CudaException if that work failed
    */
   public void synchronize() throws CudaException {
+    state.refuseInCapture("wait for a stream");
     try (NativeHandle.Use stream = handle.use()) {
       synchronize(deviceId, stream.value());
     }
@@ -140,7 +291,11 @@ public final class CudaStream implements AutoCloseable {
   public void waitFor(CudaEvent event) throws CudaException {
     try (NativeHandle.Use awaited = event.handle.use();
         NativeHandle.Use stream = handle.use()) {
+      Capture capture = event.capture;
       waitFor(deviceId, stream.value(), awaited.value());
+      if (capture != null) {
+        capture.join(state);
+      }
     }
   }
 
@@ -157,7 +312,15 @@ public final class CudaStream implements AutoCloseable {
 
   private static native int query(int deviceId, long stream);
 
-  private static native void synchronize(int deviceId, long stream) throws CudaException;
+  private static native long nativeHandle(int deviceId, long stream) throws CudaException;
+
+  private static native long unsafeBorrow(int deviceId, long nativeHandle) throws CudaException;
+
+  /** Makes later work in the first stream wait for the work queued so far in the second. */
+  static native void follow(int deviceId, long stream, int otherDeviceId, long other)
+      throws CudaException;
+
+  static native void synchronize(int deviceId, long stream) throws CudaException;
 
   private static native void waitFor(int deviceId, long stream, long event) throws CudaException;
 }

@@ -42,6 +42,30 @@ enum ElementType {
     };
   }
 
+  Buffer wrap(Object array) {
+    return switch (this) {
+      case BYTE -> ByteBuffer.wrap((byte[]) array);
+      case CHAR -> CharBuffer.wrap((char[]) array);
+      case DOUBLE -> DoubleBuffer.wrap((double[]) array);
+      case FLOAT -> FloatBuffer.wrap((float[]) array);
+      case INT -> IntBuffer.wrap((int[]) array);
+      case LONG -> LongBuffer.wrap((long[]) array);
+      case SHORT -> ShortBuffer.wrap((short[]) array);
+    };
+  }
+
+  Buffer view(ByteBuffer bytes) {
+    return switch (this) {
+      case BYTE -> bytes;
+      case CHAR -> bytes.asCharBuffer();
+      case DOUBLE -> bytes.asDoubleBuffer();
+      case FLOAT -> bytes.asFloatBuffer();
+      case INT -> bytes.asIntBuffer();
+      case LONG -> bytes.asLongBuffer();
+      case SHORT -> bytes.asShortBuffer();
+    };
+  }
+
   /** Whether the buffer's bytes are laid out as the device's are. */
   boolean isLittleEndian(Buffer buffer) {
     ByteOrder order =

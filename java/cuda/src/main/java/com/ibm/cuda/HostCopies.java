@@ -14,9 +14,29 @@ final class HostCopies {
   /** Elements that must be converted pass through an array of at most this size. */
   private static final int CONVERSION_BYTES = 1 << 20;
 
+  /** Pinned memory is viewed this much at a time, since a view cannot exceed 2 GiB. */
+  private static final int WINDOW_BYTES = 1 << 30;
+
   private HostCopies() {}
 
-  static void copyArray(
+  /** Copies to or from memory that the host can reach, with no help from the driver. */
+  static void copyOnHost(
+      Direction direction, long hostAddress, ElementType type, Buffer buffer, int from, int count) {
+    int done = 0;
+    while (done < count) {
+      int step = Math.min(count - done, WINDOW_BYTES / type.bytes);
+      Buffer window =
+          type.view(NativeMemory.view(hostAddress + (long) done * type.bytes, step * type.bytes));
+      if (direction == Direction.UPLOAD) {
+        type.copy(buffer, from + done, window, 0, step);
+      } else {
+        type.copy(window, 0, buffer, from + done, step);
+      }
+      done += step;
+    }
+  }
+
+  private static void copyArray(
       Direction direction,
       int deviceId,
       long address,

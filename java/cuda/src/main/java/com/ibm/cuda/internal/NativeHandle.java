@@ -36,13 +36,7 @@ public final class NativeHandle {
 
     @Override
     public void close() {
-      if (state.addAndGet(-ONE_USER) == CLOSED) {
-        try {
-          release.release(deviceId, value);
-        } catch (CudaException failure) {
-          Log.warn("cannot release a " + kind + " that was closed while in use", failure);
-        }
-      }
+      leave();
     }
   }
 
@@ -86,6 +80,32 @@ public final class NativeHandle {
     return use;
   }
 
+  /**
+   * Adds a user that outlasts the caller's own use, even if the object has been closed meanwhile.
+   */
+  public void retain() {
+    state.addAndGet(ONE_USER);
+  }
+
+  /** Ends one {@link #retain}. */
+  public void leave() {
+    if (state.addAndGet(-ONE_USER) == CLOSED) {
+      releaseUnattended();
+    }
+  }
+
+  private void releaseUnattended() {
+    if (Callbacks.isInside()) {
+      Callbacks.handOver(this::releaseUnattended);
+      return;
+    }
+    try {
+      release.release(deviceId, value);
+    } catch (CudaException failure) {
+      Log.warn("cannot release a " + kind, failure);
+    }
+  }
+
   /** {@return whether {@link #close} has been called} */
   public boolean isClosed() {
     return (state.get() & CLOSED) != 0;
@@ -101,7 +121,9 @@ public final class NativeHandle {
     do {
       seen = state.get();
     } while (!state.compareAndSet(seen, seen | CLOSED));
-    if (seen == 0) {
+    if (seen == 0 && Callbacks.isInside()) {
+      releaseUnattended();
+    } else if (seen == 0) {
       release.release(deviceId, value);
     }
   }

@@ -1,0 +1,456 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.CudaKernel.Parameters;
+import com.ibm.cuda.internal.Capture;
+import com.ibm.cuda.internal.Holdings;
+import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.internal.Work;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+
+/**
+ * Makes a {@link CudaGraph} from nodes, each of which waits for the ones that it is added after.
+ * Nodes with no such order between them may run at once. It needs a driver for CUDA 12.3 or later.
+ *
+ * <p>One thread at a time may use a builder. Once it has failed to add a node, it can only be
+ * closed.
+ */
+public final class CudaGraphBuilder implements AutoCloseable {
+  /** A piece of work in a graph. */
+  public static sealed class Node permits KernelNode {
+    final CudaGraphBuilder builder;
+    final int step;
+
+    private Node(CudaGraphBuilder builder, int step) {
+      this.builder = builder;
+      this.step = step;
+    }
+  }
+
+  /**
+   * A launch in a graph, which {@link CudaGraph#update(CudaGraphBuilder.KernelNode, CudaGrid,
+   * CudaKernel.Parameters)} can change.
+   */
+  public static final class KernelNode extends Node {
+    final CudaKernel kernel;
+
+    private KernelNode(CudaGraphBuilder builder, int step, CudaKernel kernel) {
+      super(builder, step);
+      this.kernel = kernel;
+    }
+  }
+
+  /**
+   * A flag that kernels set with {@code cudaGraphSetConditional}, and that steers one conditional
+   * node.
+   */
+  public static final class Condition {
+    private final CudaGraphBuilder builder;
+    private final long handle;
+    private boolean used;
+
+    private Condition(CudaGraphBuilder builder, long handle) {
+      this.builder = builder;
+      this.handle = handle;
+    }
+
+    /** {@return the argument for a kernel's {@code cudaGraphConditionalHandle} parameter} */
+    public long getHandle() {
+      return handle;
+    }
+  }
+
+  /** Code that fills the body of a conditional node. */
+  @FunctionalInterface
+  public interface Body {
+    /**
+     * Adds the body's nodes, which may be kernels, copies, fills, children and conditionals.
+     *
+     * @param body a builder that works until this returns, and is neither built nor closed
+     * @throws CudaException if a node is refused
+     */
+    void describe(CudaGraphBuilder body) throws CudaException;
+  }
+
+  private interface Edit<T> {
+    T apply(long graph) throws CudaException;
+  }
+
+  private interface Addition {
+    int add(long graph, int[] after) throws CudaException;
+  }
+
+  /** What a builder shares with those of its bodies. */
+  private static final class Whole {
+    final CudaDevice device;
+    final Holdings holdings = new Holdings();
+    final Map<KernelNode, Holdings> kernels = new HashMap<>();
+    final GraphMemory memory = new GraphMemory();
+    int unusedConditions;
+    boolean failed;
+
+    Whole(CudaDevice device) {
+      this.device = device;
+    }
+  }
+
+  private final Whole whole;
+  private final NativeHandle graph;
+  private final boolean isBody;
+  private final AtomicBoolean busy = new AtomicBoolean();
+  private boolean finished;
+
+  /**
+   * Starts an empty graph.
+   *
+   * @param device where it will run
+   * @throws CudaException if the device cannot be used
+   */
+  public CudaGraphBuilder(CudaDevice device) throws CudaException {
+    this(new Whole(device), NativeGraph.empty(device.getDeviceId()), false);
+  }
+
+  private CudaGraphBuilder(Whole whole, NativeHandle graph, boolean isBody) {
+    this.whole = whole;
+    this.graph = graph;
+    this.isBody = isBody;
+  }
+
+  /**
+   * Adds a launch.
+   *
+   * @param kernel what to launch
+   * @param grid the shape of the launch; its stream is ignored
+   * @param parameters the arguments, which are checked and copied now
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public KernelNode kernel(CudaKernel kernel, CudaGrid grid, Parameters parameters, Node... after)
+      throws CudaException {
+    // A node that can be updated keeps its own things, so that it can let them go.
+    Holdings holdings = isBody ? whole.holdings : new Holdings();
+    try {
+      KernelNode node =
+          new KernelNode(
+              this,
+              capture(
+                  stream -> kernel.launch(grid.withStream(stream), parameters), holdings, after),
+              kernel);
+      if (!isBody) {
+        whole.kernels.put(node, holdings);
+      }
+      return node;
+    } catch (CudaException | RuntimeException failure) {
+      if (!isBody) {
+        holdings.release();
+      }
+      throw failure;
+    }
+  }
+
+  /**
+   * Adds a copy, as {@link CudaStream#copy(CudaBuffer, CudaBuffer)} would queue it.
+   *
+   * @param source what to copy
+   * @param target where to
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node copy(CudaBuffer source, CudaBuffer target, Node... after) throws CudaException {
+    return add(stream -> stream.copy(source, target), after);
+  }
+
+  /**
+   * Adds a fill with a 32-bit pattern. {@link #add} takes fills of other widths.
+   *
+   * @param target the buffer, whose length is a multiple of 4
+   * @param value what to store
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node fillInt(CudaBuffer target, int value, Node... after) throws CudaException {
+    return add(stream -> stream.fillInt(target, value), after);
+  }
+
+  /**
+   * Adds a host function, which runs at every launch as {@link CudaStream#addCallback} describes.
+   *
+   * @param function what to run
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node host(Runnable function, Node... after) throws CudaException {
+    refuseInBody("a host function");
+    return add(stream -> stream.addCallback(function), after);
+  }
+
+  /**
+   * Adds a node that records an event at every launch, for the host or other streams to wait for or
+   * to time.
+   *
+   * @param event an event of the graph's device
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node record(CudaEvent event, Node... after) throws CudaException {
+    refuseInBody("an event");
+    return add(
+        stream -> {
+          try (Work work = new Work(stream)) {
+            NativeGraph.captureRecord(work.device(), work.stream(), work.use(event.handle));
+          }
+        },
+        after);
+  }
+
+  /**
+   * Adds a node that waits for an event from outside the graph, as it was last recorded before each
+   * launch.
+   *
+   * @param event the event
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node waitFor(CudaEvent event, Node... after) throws CudaException {
+    refuseInBody("an event");
+    return add(
+        stream -> {
+          try (Work work = new Work(stream)) {
+            NativeGraph.captureWait(work.device(), work.stream(), work.use(event.handle));
+          }
+        },
+        after);
+  }
+
+  /**
+   * Adds a copy of another graph. Later updates of that graph, and its closing, do not affect this
+   * one.
+   *
+   * @param child a graph with no allocations or conditionals
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node child(CudaGraph child, Node... after) throws CudaException {
+    return new Node(
+        this,
+        addStep(
+            after,
+            (graph, steps) ->
+                child.describeTo(
+                    whole.holdings, source -> NativeGraph.addChild(graph, source, steps))));
+  }
+
+  /**
+   * Adds whatever some code queues in a stream, such as a copy in two dimensions or a call to
+   * another library.
+   *
+   * @param work the code, which is captured as {@link CudaGraph#capture} describes
+   * @param after the nodes that it waits for
+   * @return a node that stands for all of it
+   * @throws CudaException if the node is refused
+   */
+  public Node add(CudaGraph.Work work, Node... after) throws CudaException {
+    return new Node(this, capture(Objects.requireNonNull(work, "work"), whole.holdings, after));
+  }
+
+  /**
+   * Adds an allocation: scratch memory that exists only during each launch. The nodes that are
+   * added until the buffer is closed, or the graph is built, may use it. They come after the
+   * allocation, and the memory is freed after them.
+   *
+   * @param byteCount its size, above 0
+   * @return a buffer for this graph's nodes alone
+   * @throws CudaException if the node is refused
+   */
+  public CudaBuffer allocate(long byteCount) throws CudaException {
+    refuseInBody("an allocation");
+    return edit(graph -> whole.memory.allocate(whole.device.getDeviceId(), graph, byteCount));
+  }
+
+  /**
+   * Makes a condition for one of this builder's conditional nodes.
+   *
+   * @param initially its value at the start of every launch
+   * @return the condition
+   * @throws CudaException if the driver has no conditional nodes
+   */
+  public Condition newCondition(boolean initially) throws CudaException {
+    return edit(
+        graph -> {
+          Condition condition = new Condition(this, NativeGraph.newCondition(graph, initially));
+          whole.unusedConditions++;
+          return condition;
+        });
+  }
+
+  /**
+   * Adds a node that runs a body if a condition is set.
+   *
+   * @param condition a condition of this builder that no node has yet
+   * @param body what it runs
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node ifTrue(Condition condition, Body body, Node... after) throws CudaException {
+    return conditional(condition, false, body, after);
+  }
+
+  /**
+   * Adds a node that runs a body for as long as a condition is set, with no trip to the host. The
+   * condition is tested first.
+   *
+   * @param condition a condition of this builder that no node has yet
+   * @param body what it runs
+   * @param after the nodes that it waits for
+   * @return the node
+   * @throws CudaException if the node is refused
+   */
+  public Node whileTrue(Condition condition, Body body, Node... after) throws CudaException {
+    return conditional(condition, true, body, after);
+  }
+
+  /**
+   * Finishes the graph, and closes this builder.
+   *
+   * @return the graph
+   * @throws CudaException if the driver refuses it
+   */
+  public CudaGraph build() throws CudaException {
+    refuseInBody("its own launches");
+    return edit(
+        raw -> {
+          if (whole.unusedConditions > 0) {
+            throw new IllegalStateException("a condition was made that no conditional node uses");
+          }
+          whole.memory.closeBuffers();
+          whole.memory.freeClosed(raw);
+          CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.kernels);
+          finished = true;
+          return built;
+        });
+  }
+
+  /**
+   * Discards the graph, unless it has been built.
+   *
+   * @throws IllegalStateException if a node is being added
+   * @throws CudaException if it cannot be released
+   */
+  @Override
+  public void close() throws CudaException {
+    enter();
+    try {
+      if (!finished && !isBody) {
+        finished = true;
+        whole.memory.closeBuffers();
+        graph.close();
+        whole.holdings.release();
+        whole.kernels.values().forEach(Holdings::release);
+      }
+    } finally {
+      busy.set(false);
+    }
+  }
+
+  private Node conditional(Condition condition, boolean repeat, Body body, Node[] after)
+      throws CudaException {
+    Objects.requireNonNull(body, "body");
+    if (!equals(condition.builder) || condition.used) {
+      throw new IllegalArgumentException(
+          "the condition is another builder's, or already has its node");
+    }
+    Addition addition =
+        (raw, steps) -> {
+          long[] inner = {0};
+          int step = NativeGraph.addConditional(raw, condition.handle, repeat, steps, inner);
+          condition.used = true;
+          whole.unusedConditions--;
+          NativeHandle bodyGraph = NativeGraph.owning(whole.device.getDeviceId(), inner[0]);
+          try {
+            body.describe(new CudaGraphBuilder(whole, bodyGraph, true));
+          } finally {
+            bodyGraph.close();
+          }
+          return step;
+        };
+    return new Node(this, addStep(after, addition));
+  }
+
+  private int capture(CudaGraph.Work work, Holdings holdings, Node[] after) throws CudaException {
+    return addStep(
+        after,
+        (raw, steps) -> {
+          try (CudaStream stream = NativeGraph.streamForCapture(whole.device)) {
+            return NativeGraph.capture(
+                graph, stream, steps, new Capture(holdings, whole.memory), work);
+          }
+        });
+  }
+
+  private int addStep(Node[] after, Addition addition) throws CudaException {
+    int[] given = Arrays.stream(after).mapToInt(this::stepOf).toArray();
+    return edit(
+        raw -> {
+          // A body is ordered against the allocations by its conditional node.
+          IntStream allocations = isBody ? IntStream.empty() : whole.memory.prerequisites(raw);
+          int step =
+              addition.add(raw, IntStream.concat(Arrays.stream(given), allocations).toArray());
+          if (!isBody) {
+            whole.memory.added(step);
+          }
+          return step;
+        });
+  }
+
+  private int stepOf(Node node) {
+    if (!equals(node.builder)) {
+      throw new IllegalArgumentException("a node can follow only nodes of the same builder");
+    }
+    return node.step;
+  }
+
+  private <T> T edit(Edit<T> edit) throws CudaException {
+    enter();
+    try {
+      if (finished || graph.isClosed() || whole.failed) {
+        throw new IllegalStateException(
+            whole.failed && !finished
+                ? "the graph builder has failed to add a node"
+                : "the graph builder is closed");
+      }
+      // Part of a failed addition may be in the graph, and cannot be taken out.
+      try (NativeHandle.Use use = graph.use()) {
+        return edit.apply(use.value());
+      } catch (Throwable thrown) {
+        whole.failed = true;
+        throw thrown;
+      }
+    } finally {
+      busy.set(false);
+    }
+  }
+
+  private void enter() {
+    if (busy.getAndSet(true)) {
+      throw new IllegalStateException("the graph builder is in the middle of adding a node");
+    }
+  }
+
+  private void refuseInBody(String what) {
+    if (isBody) {
+      throw new IllegalStateException("the body of a conditional node cannot have " + what);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.internal.NativeHandle;
+
+/**
+ * Device memory that is allocated and freed in stream order, in about a microsecond and without
+ * waiting for the device.
+ *
+ * <p>A pooled buffer works in any stream. The first time another stream uses it, that stream waits
+ * for the one that allocated it; and the memory is not reused until all of them are done with it.
+ */
+public final class CudaMemoryPool implements AutoCloseable {
+  /**
+   * A pool's use of memory, in bytes.
+   *
+   * @param usedBytes what is allocated from the pool
+   * @param reservedBytes what the pool has taken from the device
+   * @param peakUsedBytes the most that has been allocated at once
+   * @param peakReservedBytes the most that has been taken at once
+   */
+  public record Statistics(
+      long usedBytes, long reservedBytes, long peakUsedBytes, long peakReservedBytes) {}
+
+  // The values of CUmemPool_attribute.
+  private static final int RELEASE_THRESHOLD = 4;
+  private static final int RESERVED = 5;
+  private static final int PEAK_RESERVED = 6;
+  private static final int USED = 7;
+  private static final int PEAK_USED = 8;
+
+  private final CudaDevice device;
+  private final NativeHandle handle;
+
+  /**
+   * Creates an empty pool, which keeps all the memory that it takes until it is trimmed or closed.
+   *
+   * @param device whose memory it pools
+   * @throws CudaException if the device has no pools
+   */
+  public CudaMemoryPool(CudaDevice device) throws CudaException {
+    this.device = device;
+    handle =
+        new NativeHandle(
+            "memory pool",
+            device.getDeviceId(),
+            create(device.getDeviceId()),
+            CudaMemoryPool::destroy);
+  }
+
+  /**
+   * Allocates memory, with undefined contents, for work that is queued from now on. Closing the
+   * buffer returns it to the pool. In a capture, it is allocated once, and is the graph's until
+   * that is closed.
+   *
+   * @param byteCount its size
+   * @param stream the stream of the pool's device that will use it most
+   * @return the buffer
+   * @throws CudaException with {@link CudaError#MemoryAllocation} if the device has too little
+   */
+  public CudaBuffer allocate(long byteCount, CudaStream stream) throws CudaException {
+    CudaBuffer.checkSize(byteCount);
+    int deviceId = device.getDeviceId();
+    if (stream.state.deviceId != deviceId) {
+      throw new IllegalArgumentException(
+          "the pool is on device "
+              + deviceId
+              + " and the stream on device "
+              + stream.state.deviceId);
+    }
+    if (stream.state.capture() != null) {
+      try (CudaStream outside = new CudaStream(device, CudaStream.FLAG_NON_BLOCKING, 0)) {
+        return allocate(byteCount, outside);
+      }
+    }
+    try (NativeHandle.Use pool = handle.use();
+        NativeHandle.Use home = stream.state.handle.use()) {
+      return byteCount == 0
+          ? new CudaBuffer(device, 0)
+          : CudaBuffer.owning(
+              PoolLease.of(stream.state, allocate(deviceId, pool.value(), byteCount, home.value())),
+              byteCount);
+    }
+  }
+
+  /**
+   * Gives the limit that {@link #setReleaseThreshold} set.
+   *
+   * @return the limit in bytes, at first {@link Long#MAX_VALUE}
+   * @throws CudaException if the device cannot be used
+   */
+  public long getReleaseThreshold() throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      return getAttribute(pool.value(), RELEASE_THRESHOLD);
+    }
+  }
+
+  /**
+   * Limits what the pool keeps. Above the limit it gives unused memory back whenever a stream, an
+   * event or the device is waited for.
+   *
+   * @param byteCount the limit
+   * @throws CudaException if the device cannot be used
+   */
+  public void setReleaseThreshold(long byteCount) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      setAttribute(pool.value(), RELEASE_THRESHOLD, CudaBuffer.checkSize(byteCount));
+    }
+  }
+
+  /**
+   * Gives unused memory back to the device now. Memory whose work has not been waited for may not
+   * count as unused.
+   *
+   * @param byteCount how much the pool may keep
+   * @throws CudaException if the device cannot be used
+   */
+  public void trimTo(long byteCount) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      trimTo(pool.value(), CudaBuffer.checkSize(byteCount));
+    }
+  }
+
+  /**
+   * Measures the pool.
+   *
+   * @return its use of memory
+   * @throws CudaException if the device cannot be used
+   */
+  public Statistics getStatistics() throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      long value = pool.value();
+      return new Statistics(
+          getAttribute(value, USED),
+          getAttribute(value, RESERVED),
+          getAttribute(value, PEAK_USED),
+          getAttribute(value, PEAK_RESERVED));
+    }
+  }
+
+  /**
+   * Releases the pool. Its buffers work until they are closed.
+   *
+   * @throws CudaException if it cannot be released
+   */
+  @Override
+  public void close() throws CudaException {
+    handle.close();
+  }
+
+  static native void free(long address) throws CudaException;
+
+  private static native long allocate(int deviceId, long pool, long bytes, long stream)
+      throws CudaException;
+
+  private static native long create(int deviceId) throws CudaException;
+
+  private static native void destroy(int deviceId, long pool) throws CudaException;
+
+  private static native long getAttribute(long pool, int attribute) throws CudaException;
+
+  private static native void setAttribute(long pool, int attribute, long value)
+      throws CudaException;
+
+  private static native void trimTo(long pool, long bytes) throws CudaException;
+}

@@ -1,0 +1,30 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.internal.Access;
+import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.internal.StreamState;
+
+/** This package's side of {@link Access}. */
+final class PackageAccess extends Access {
+  @Override
+  public StreamState state(CudaStream stream) {
+    return stream.state;
+  }
+
+  @Override
+  public Allocation allocation(CudaBuffer buffer) {
+    buffer.checkOpen();
+    return buffer.allocation;
+  }
+
+  @Override
+  public NativeHandle handle(CudaEvent event) {
+    return event.handle;
+  }
+
+  @Override
+  public CudaBuffer owning(Allocation allocation, long length) {
+    return CudaBuffer.owning(allocation, length);
+  }
+}

@@ -1,0 +1,104 @@
+package com.ibm.cuda;
+
+import com.ibm.cuda.internal.Work;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and queues the copies, fills and prefetches of {@link CudaStream}. */
+final class Transfers {
+  private Transfers() {}
+
+  static void copy(CudaStream stream, CudaBuffer source, CudaBuffer target) throws CudaException {
+    long bytes = source.getLength();
+    if (bytes > target.getLength()) {
+      throw new IndexOutOfBoundsException(
+          "cannot copy " + bytes + " bytes into a buffer of " + target.getLength());
+    }
+    if (Math.abs(source.address - target.address) < bytes) {
+      throw new IllegalArgumentException("cannot copy between buffers that overlap");
+    }
+    try (Work work = new Work(stream)) {
+      copy(work.device(), work.stream(), work.use(source), work.use(target), bytes);
+    }
+  }
+
+  static void copy(CudaStream stream, CudaPitchedBuffer source, CudaPitchedBuffer target)
+      throws CudaException {
+    if (!source.extent().equals(target.extent())) {
+      throw new IllegalArgumentException(
+          "cannot copy " + source.extent() + " into " + target.extent());
+    }
+    try (Work work = new Work(stream)) {
+      copyBox(
+          work.device(),
+          work.stream(),
+          work.use(source.getBuffer()),
+          source.getRowPitch(),
+          source.rowsPerSlice,
+          work.use(target.getBuffer()),
+          target.getRowPitch(),
+          target.rowsPerSlice,
+          source.getWidthBytes(),
+          source.getHeight(),
+          source.getDepth());
+    }
+  }
+
+  static void fill(CudaStream stream, CudaBuffer target, int elementBytes, long value)
+      throws CudaException {
+    long bytes = target.getLength();
+    if (bytes % elementBytes != 0) {
+      throw new IllegalArgumentException(
+          "cannot fill " + bytes + " bytes with elements of " + elementBytes);
+    }
+    try (Work work = new Work(stream)) {
+      fill(
+          work.device(),
+          work.stream(),
+          work.use(target),
+          elementBytes,
+          value,
+          bytes / elementBytes);
+    }
+  }
+
+  static void prefetch(CudaStream stream, CudaBuffer buffer, @Nullable CudaDevice destination)
+      throws CudaException {
+    buffer.checkManaged("prefetched");
+    stream.state.refuseInCapture("prefetch");
+    try (Work work = new Work(stream)) {
+      long address = work.use(buffer);
+      if (buffer.getLength() > 0) {
+        prefetch(
+            work.device(),
+            work.stream(),
+            address,
+            buffer.getLength(),
+            NativeMemory.place(destination));
+      }
+    }
+  }
+
+  static native void fill(
+      int deviceId, long stream, long target, int elementBytes, long value, long count)
+      throws CudaException;
+
+  private static native void copy(int deviceId, long stream, long source, long target, long bytes)
+      throws CudaException;
+
+  private static native void copyBox(
+      int deviceId,
+      long stream,
+      long source,
+      long sourcePitch,
+      long sourceRows,
+      long target,
+      long targetPitch,
+      long targetRows,
+      long widthBytes,
+      long height,
+      long depth)
+      throws CudaException;
+
+  private static native void prefetch(
+      int deviceId, long stream, long address, long bytes, int place) throws CudaException;
+}

@@ -1,0 +1,65 @@
+package com.ibm.cuda.internal;
+
+import com.ibm.cuda.CudaBuffer;
+import com.ibm.cuda.CudaEvent;
+import com.ibm.cuda.CudaStream;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way from the module's other packages to what is inside the objects of {@code com.ibm.cuda}.
+ */
+public abstract class Access {
+  private static volatile @Nullable Access instance;
+
+  /** For the one subclass. */
+  protected Access() {}
+
+  /**
+   * Precedes the making of any device.
+   *
+   * @param access the implementation
+   */
+  public static void install(Access access) {
+    instance = access;
+  }
+
+  /** {@return the implementation, which is there once a device has been made} */
+  public static Access get() {
+    return Objects.requireNonNull(instance);
+  }
+
+  /**
+   * Opens a stream up.
+   *
+   * @param stream the stream
+   * @return its state
+   */
+  public abstract StreamState state(CudaStream stream);
+
+  /**
+   * Opens a buffer up.
+   *
+   * @param buffer the buffer, which may be a view of part of the result
+   * @return its memory
+   * @throws IllegalStateException if the buffer is closed
+   */
+  public abstract Allocation allocation(CudaBuffer buffer);
+
+  /**
+   * Opens an event up.
+   *
+   * @param event the event
+   * @return its handle
+   */
+  public abstract NativeHandle handle(CudaEvent event);
+
+  /**
+   * Makes a buffer.
+   *
+   * @param allocation its memory
+   * @param length its size in bytes
+   * @return a buffer whose closing closes the allocation's handle
+   */
+  public abstract CudaBuffer owning(Allocation allocation, long length);
+}

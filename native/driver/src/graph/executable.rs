@@ -1,0 +1,83 @@
+//! A graph that is ready to launch.
+
+use std::sync::Arc;
+
+use cuda4j_abi::*;
+use parking_lot::Mutex;
+
+use super::{Graph, Step};
+use crate::sys::answer;
+use crate::{Device, Result, Stream};
+
+/// An instantiated graph. Dropping it does not wait: the driver lets its launches finish.
+pub struct Executable {
+    device: &'static Device,
+    /// Launches and updates take turns, as the driver requires.
+    raw: Mutex<CUgraphExec>,
+    /// The driver knows the executable's nodes by this graph's.
+    origin: Arc<Graph>,
+}
+
+impl Executable {
+    pub fn new(origin: Arc<Graph>) -> Result<Self> {
+        // SAFETY: the graph is alive and locked, and one handle is written.
+        let raw =
+            origin.with_raw(|driver, graph| answer(|raw| unsafe { driver.cuGraphInstantiateWithFlags(raw, graph, 0) }));
+        let raw = raw.map_err(|error| error.during("instantiate a graph"))?;
+        Ok(Self { device: origin.device(), raw: Mutex::new(raw), origin })
+    }
+
+    pub fn launch(&self, stream: &Stream) -> Result<()> {
+        let raw = self.raw.lock();
+        // SAFETY: the executable is alive and locked, and the stream is alive.
+        let launched = stream.device.enter(|driver| unsafe { driver.cuGraphLaunch(*raw, stream.raw) });
+        launched.map_err(|error| error.during("launch a graph"))
+    }
+
+    /// Takes every node's arguments from `like`, a graph of the same shape. On failure nothing changes.
+    pub fn update(&self, like: &Graph) -> Result<()> {
+        let (raw, mut outcome) = (self.raw.lock(), CUgraphExecUpdateResultInfo::default());
+        // SAFETY: the executable and the graph are alive and locked, and one struct is written.
+        let updated =
+            like.with_raw(|driver, graph| unsafe { driver.cuGraphExecUpdate_v2(*raw, graph, &raw mut outcome) });
+        updated.map_err(|error| {
+            error.during("update a graph").with_note(match outcome.result {
+                CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED => "The number of operations, or their order, has changed.",
+                CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED => "An operation has changed its kind.",
+                CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED
+                | CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE => {
+                    "A launch has changed to a kernel that cannot take the old one's place."
+                }
+                CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED => {
+                    "A copy or fill has changed its shape or its kind of memory."
+                }
+                CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED => "A launch has changed its attributes.",
+                _ => "",
+            })
+        })
+    }
+
+    /// Makes the kernel node `step` launch as the kernel node `like_step` of `like` does.
+    pub fn update_kernel(&self, step: Step, like: &Graph, like_step: Step) -> Result<()> {
+        assert!(!std::ptr::eq(like, &*self.origin), "a graph's lock cannot be taken twice");
+        let raw = self.raw.lock();
+        let updated = like.with_node(like_step, |driver, model| {
+            // SAFETY: the model is alive and locked, so the arguments that this points to stay put while they are copied.
+            let launch = answer(|launch| unsafe { driver.cuGraphKernelNodeGetParams_v2(model, launch) })?;
+            // SAFETY: as above; the node is of the graph that the executable was made from, and both are locked.
+            self.origin.with_node(step, |driver, node| unsafe {
+                driver.cuGraphExecKernelNodeSetParams_v2(*raw, node, &launch)?;
+                driver.cuGraphKernelNodeSetParams_v2(node, &launch)
+            })
+        });
+        updated.map_err(|error| error.during("update a kernel node"))
+    }
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        let raw = *self.raw.get_mut();
+        // SAFETY: this was the only owner.
+        self.device.release(move |driver| unsafe { driver.cuGraphExecDestroy(raw) });
+    }
+}

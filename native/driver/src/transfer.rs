@@ -1,0 +1,110 @@
+//! Copies, fills and migrations that are queued in a stream. Host memory takes part by its device address, which the
+//! driver checks like any other.
+
+use cuda4j_abi::*;
+
+use crate::{Device, FillValue, Result, Stream};
+
+/// Where a box of bytes starts, and how its memory is laid out.
+#[derive(Clone, Copy)]
+pub struct Pitched {
+    pub address: CUdeviceptr,
+    pub row_pitch: usize,
+    pub rows_per_slice: usize,
+}
+
+impl Stream {
+    /// Copies between any two kinds of memory, on any devices.
+    pub fn copy(&self, source: CUdeviceptr, target: CUdeviceptr, bytes: usize) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued = self.device.enter(|driver| unsafe { driver.cuMemcpyAsync(target, source, bytes, self.raw) });
+        queued.map_err(|error| error.during(format_args!("queue a copy of {bytes} bytes")))
+    }
+
+    /// Copies a box whose extent is bytes, rows and slices.
+    pub fn copy_box(&self, source: Pitched, target: Pitched, [width, height, depth]: [usize; 3]) -> Result<()> {
+        if width == 0 || height == 0 || depth == 0 {
+            return Ok(());
+        }
+        let copy = CUDA_MEMCPY3D {
+            srcMemoryType: CU_MEMORYTYPE_UNIFIED,
+            srcDevice: source.address,
+            srcPitch: source.row_pitch,
+            srcHeight: source.rows_per_slice,
+            dstMemoryType: CU_MEMORYTYPE_UNIFIED,
+            dstDevice: target.address,
+            dstPitch: target.row_pitch,
+            dstHeight: target.rows_per_slice,
+            WidthInBytes: width,
+            Height: height,
+            Depth: depth,
+            ..Default::default()
+        };
+        // SAFETY: the stream is alive, and the description holds no host pointer.
+        let queued = self.device.enter(|driver| unsafe { driver.cuMemcpy3DAsync_v2(&copy, self.raw) });
+        queued.map_err(|error| error.during(format_args!("queue a copy of {width} x {height} x {depth} bytes")))
+    }
+
+    pub fn fill(&self, target: CUdeviceptr, value: FillValue, count: usize) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued = self.device.enter(|driver| unsafe {
+            match value {
+                FillValue::Byte(value) => driver.cuMemsetD8Async(target, value, count, self.raw),
+                FillValue::Short(value) => driver.cuMemsetD16Async(target, value, count, self.raw),
+                FillValue::Word(value) => driver.cuMemsetD32Async(target, value, count, self.raw),
+                FillValue::Long(value) => self.fill_longs(target, value, count),
+            }
+        });
+        queued.map_err(|error| error.during(format_args!("fill {count} elements at {target:#x}")))
+    }
+
+    /// The driver has no 8-byte fill. Copies that double the filled part keep the memory's full speed.
+    fn fill_longs(&self, target: CUdeviceptr, value: u64, count: usize) -> Result<()> {
+        let (low, high) = (value as u32, (value >> 32) as u32);
+        if low == high {
+            return self.fill(target, FillValue::Word(low), 2 * count);
+        }
+        self.fill(target, FillValue::Word(low), 1)?;
+        self.fill(target + 4, FillValue::Word(high), 1)?;
+        let mut filled = 1;
+        while filled < count {
+            let more = filled.min(count - filled);
+            self.copy(target, target + 8 * filled as u64, 8 * more)?;
+            filled += more;
+        }
+        Ok(())
+    }
+
+    /// Moves managed memory to a device, or to the host.
+    pub fn prefetch(&self, address: CUdeviceptr, bytes: usize, to: Option<&Device>) -> Result<()> {
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued =
+            self.device.enter(|driver| unsafe { driver.cuMemPrefetchAsync(address, bytes, place(to), self.raw) });
+        queued.map_err(|error| error.during(format_args!("prefetch {bytes} bytes")))
+    }
+}
+
+impl Device {
+    /// Says how managed memory will be used. The advice is about a device, or the host.
+    pub fn advise(
+        &self,
+        address: CUdeviceptr,
+        bytes: usize,
+        advice: CUmem_advise,
+        about: Option<&Device>,
+    ) -> Result<()> {
+        // SAFETY: takes only numbers.
+        let advised = self.enter(|driver| unsafe { driver.cuMemAdvise(address, bytes, advice, place(about)) });
+        advised.map_err(|error| error.during(format_args!("advise on {bytes} bytes")))
+    }
+}
+
+fn place(device: Option<&Device>) -> CUdevice {
+    device.map_or(CU_DEVICE_CPU, |device| device.raw)
+}

@@ -1,0 +1,46 @@
+//! `com.ibm.cuda.CudaMemoryPool`
+
+use std::sync::Arc;
+
+use cuda4j_abi::*;
+use cuda4j_driver::{Device, Pool, PooledMemory};
+use jni::sys::{jint, jlong};
+
+use super::stream::shared_stream;
+use crate::handles::Handles;
+
+pub static POOLS: Handles<Arc<Pool>> = Handles::new("memory pool");
+static POOLED: Handles<PooledMemory> = Handles::by_address("pooled allocation");
+
+natives! { CudaMemoryPool, Runtime;
+    fn create(_, device: jint) -> jlong {
+        let pool = Pool::new(Device::get(device)?)?;
+        pool.set_attribute(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, jlong::MAX as u64)?;
+        Ok(POOLS.add(pool))
+    }
+
+    fn destroy(_, _device: jint, pool: jlong) {
+        Ok(POOLS.close(pool)?)
+    }
+
+    fn allocate(_, device: jint, pool: jlong, bytes: jlong, stream: jlong) -> jlong {
+        let memory = Arc::clone(&*POOLS.get(pool)?).allocate(bytes as usize, shared_stream(device, stream)?)?;
+        Ok(POOLED.add_as(memory.address() as jlong, memory))
+    }
+
+    fn free(_, address: jlong) {
+        Ok(POOLED.close(address)?)
+    }
+
+    fn getAttribute(_, pool: jlong, attribute: jint) -> jlong {
+        Ok(POOLS.get(pool)?.attribute(attribute as u32)? as jlong)
+    }
+
+    fn setAttribute(_, pool: jlong, attribute: jint, value: jlong) {
+        Ok(POOLS.get(pool)?.set_attribute(attribute as u32, value as u64)?)
+    }
+
+    fn trimTo(_, pool: jlong, bytes: jlong) {
+        Ok(POOLS.get(pool)?.trim_to(bytes as usize)?)
+    }
+}

@@ -1,0 +1,36 @@
+//! `com.ibm.cuda.Transfers`
+
+use cuda4j_driver::{Pitched, Result};
+use jni::sys::{jint, jlong};
+
+use super::buffer::{fill_value, size};
+use super::memory::place;
+use super::stream::with_stream;
+
+fn pitched(address: jlong, row_pitch: jlong, rows_per_slice: jlong) -> Result<Pitched> {
+    Ok(Pitched { address: address as u64, row_pitch: size(row_pitch)?, rows_per_slice: size(rows_per_slice)? })
+}
+
+natives! { Transfers, Runtime;
+    fn copy(_, device: jint, stream: jlong, source: jlong, target: jlong, bytes: jlong) {
+        Ok(with_stream(device, stream, |stream| stream.copy(source as u64, target as u64, size(bytes)?))?)
+    }
+
+    fn copyBox(
+        _, device: jint, stream: jlong, source: jlong, source_pitch: jlong, source_rows: jlong, target: jlong,
+        target_pitch: jlong, target_rows: jlong, width: jlong, height: jlong, depth: jlong,
+    ) {
+        let (source, target) = (pitched(source, source_pitch, source_rows)?, pitched(target, target_pitch, target_rows)?);
+        let extent = [size(width)?, size(height)?, size(depth)?];
+        Ok(with_stream(device, stream, |stream| stream.copy_box(source, target, extent))?)
+    }
+
+    fn fill(_, device: jint, stream: jlong, target: jlong, element_bytes: jint, value: jlong, count: jlong) {
+        let value = fill_value(element_bytes, value)?;
+        Ok(with_stream(device, stream, |stream| stream.fill(target as u64, value, size(count)?))?)
+    }
+
+    fn prefetch(_, device: jint, stream: jlong, address: jlong, bytes: jlong, to: jint) {
+        Ok(with_stream(device, stream, |stream| stream.prefetch(address as u64, size(bytes)?, place(to)?))?)
+    }
+}
