@@ -12,20 +12,25 @@ thread_local! {
     static RUNS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
 }
 
-pub type CallbackFunction = unsafe extern "C" fn(CUstream, CUresult, *mut c_void);
+#[derive(Clone, Copy)]
+pub enum Function {
+    /// A stream callback, which is told its stream and of any fault.
+    Told(unsafe extern "C" fn(CUstream, CUresult, *mut c_void), CUstream),
+    /// A host function, which does not run after a fault.
+    Plain(unsafe extern "C" fn(*mut c_void)),
+}
 
 #[derive(Clone, Copy)]
 pub struct Callback {
-    function: CallbackFunction,
-    stream: CUstream,
+    function: Function,
     user_data: usize,
 }
 
 impl Callback {
     /// # Safety
     /// `function` must be safe to call with `user_data`, later and on another thread.
-    pub unsafe fn new(function: CallbackFunction, stream: CUstream, user_data: *mut c_void) -> Self {
-        Callback { function, stream, user_data: user_data.expose_provenance() }
+    pub unsafe fn new(function: Function, user_data: *mut c_void) -> Self {
+        Callback { function, user_data: user_data.expose_provenance() }
     }
 }
 
@@ -64,9 +69,14 @@ impl CallbackThread {
 fn serve(calls: Receiver<Call>) {
     RUNS_CALLBACKS.set(true);
     for call in calls {
-        let Callback { function, stream, user_data } = call.callback;
-        // SAFETY: promised to `Callback::new`.
-        unsafe { function(stream, call.status, ptr::with_exposed_provenance_mut(user_data)) };
+        let user_data = ptr::with_exposed_provenance_mut(call.callback.user_data);
+        match call.callback.function {
+            // SAFETY: promised to `Callback::new`.
+            Function::Told(function, stream) => unsafe { function(stream, call.status, user_data) },
+            // SAFETY: as above.
+            Function::Plain(function) if call.status == CUDA_SUCCESS => unsafe { function(user_data) },
+            Function::Plain(_) => {}
+        }
     }
 }
 

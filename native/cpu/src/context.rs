@@ -2,7 +2,9 @@
 
 use crate::callback::CallbackThread;
 use crate::error::{Error, Result};
+use crate::graph::capture::Captures;
 use crate::handles::new_handle;
+use crate::pool::Pools;
 use crate::stream::{Blocking, Pending, Stream};
 use cuda4j_abi::*;
 use parking_lot::Mutex;
@@ -18,6 +20,8 @@ pub struct Context {
     pub pending: Mutex<Pending>,
     /// Held from checking that an allocation fits until it is made.
     pub allocating: Mutex<()>,
+    pub pools: Pools,
+    pub captures: Captures,
     pub callbacks: CallbackThread,
     /// Set by the first fault, to end the kernels that other streams are running.
     pub stop: AtomicBool,
@@ -49,6 +53,8 @@ impl Context {
             config: Mutex::new(config),
             pending: Mutex::default(),
             allocating: Mutex::default(),
+            pools: Pools::default(),
+            captures: Captures::default(),
             callbacks: CallbackThread::default(),
             stop: AtomicBool::new(false),
             legacy_stream: OnceLock::new(),

@@ -5,9 +5,12 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::function::Function;
+use crate::graph::{Executable, Graph, NodeHandle};
 use crate::handles::Handles;
 use crate::linker::Linker;
 use crate::module::Module;
+use crate::ordered::Ledger;
+use crate::pool::Pool;
 use crate::settings::Settings;
 use crate::stream::Stream;
 use cuda4j_abi::*;
@@ -30,6 +33,11 @@ pub struct Driver {
     pub contexts: Vec<Context>,
     pub streams: Handles<Stream>,
     pub events: Handles<Event>,
+    pub pools: Handles<Pool>,
+    pub ordered: Ledger,
+    pub graphs: Handles<Graph>,
+    pub nodes: Handles<NodeHandle>,
+    pub executables: Handles<Executable>,
     pub modules: Handles<Module>,
     pub functions: Handles<Function>,
     pub linkers: Handles<Mutex<Linker>>,
@@ -67,6 +75,11 @@ impl Driver {
             settings,
             streams: Handles::new("stream"),
             events: Handles::new("event"),
+            pools: Handles::new("memory pool"),
+            ordered: Ledger::default(),
+            graphs: Handles::new("graph"),
+            nodes: Handles::new("graph node"),
+            executables: Handles::new("instantiated graph"),
             modules: Handles::new("module"),
             functions: Handles::new("function"),
             linkers: Handles::new("linker"),
@@ -100,19 +113,38 @@ impl Driver {
 
     /// The stream that `handle` names, which may be a default stream of the current context.
     pub fn stream(&self, handle: CUstream) -> Result<Arc<Stream>> {
-        const LEGACY: usize = 1;
-        const PER_THREAD: usize = 2;
-        let stream = match handle.0 {
-            0 | LEGACY => self.require_current()?.legacy_stream(),
-            PER_THREAD => Stream::of_this_thread(self.require_current()?),
-            created => self.streams.get(created)?,
-        };
+        let stream = self.stream_even_after_fault(handle)?;
         stream.context.check()?;
         Ok(stream)
     }
 
+    pub fn stream_even_after_fault(&self, handle: CUstream) -> Result<Arc<Stream>> {
+        const LEGACY: usize = 1;
+        const PER_THREAD: usize = 2;
+        Ok(match handle.0 {
+            0 | LEGACY => self.require_current()?.legacy_stream(),
+            PER_THREAD => Stream::of_this_thread(self.require_current()?),
+            created => self.streams.get(created)?,
+        })
+    }
+
     pub fn free_bytes(&self, context: &Context) -> u64 {
-        self.settings.memory_bytes.saturating_sub(self.memory.used(context.device))
+        self.settings.memory_bytes.saturating_sub(self.memory.used(context.device) + context.pools.reserved_bytes())
+    }
+
+    /// Refuses to allocate what does not fit even once the pools have given up their unused memory, which may change
+    /// the bytes `needed`. The caller holds the context's lock for allocating.
+    pub fn make_room(&self, context: &Context, needed: impl Fn() -> u64) -> Result {
+        if needed() > self.free_bytes(context) {
+            context.pools.release_unused();
+        }
+        if needed() > self.free_bytes(context) { Err(self.out_of_memory()) } else { Ok(()) }
+    }
+
+    pub fn out_of_memory(&self) -> Error {
+        let total = self.settings.memory_bytes >> 20;
+        let detail = format!("the CPU device has {total} MiB in all, which the setting cuda4j.cpu.memory changes");
+        Error::new(CUDA_ERROR_OUT_OF_MEMORY, detail)
     }
 }
 

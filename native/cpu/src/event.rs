@@ -2,7 +2,8 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::queue::Mark;
+use crate::graph::capture::Position;
+use crate::queue::{Mark, Queue, Turn};
 use crate::stream::Stream;
 use crate::work::Work;
 use cuda4j_abi::*;
@@ -13,7 +14,27 @@ use std::time::Instant;
 pub struct Event {
     pub context: &'static Context,
     timed: bool,
-    latest: Mutex<Option<Recording>>,
+    latest: Mutex<Latest>,
+}
+
+#[derive(Clone, Default)]
+enum Latest {
+    #[default]
+    Never,
+    Queued(Recording),
+    Captured(Position),
+}
+
+/// A recording that a graph's node is to complete. Dropping it also lets the event's waiters go.
+pub struct Arrival {
+    time: Arc<OnceLock<Instant>>,
+    _turn: Turn,
+}
+
+impl Arrival {
+    pub fn arrive(self) {
+        let _ = self.time.set(Instant::now());
+    }
 }
 
 #[derive(Clone)]
@@ -29,25 +50,60 @@ impl Event {
 
     pub fn record(&self, stream: &Stream) -> Result {
         stream.context.check_owns("event", self.context)?;
+        if let Some(position) = stream.membership()? {
+            *self.latest.lock() = Latest::Captured(position.clone());
+            return Ok(());
+        }
         let time = Arc::default();
-        let mark = stream.submit(Work::Timestamp(Arc::clone(&time)));
-        *self.latest.lock() = Some(Recording { mark, time });
+        let mark = stream.schedule(Vec::new(), Work::Timestamp(Arc::clone(&time)));
+        *self.latest.lock() = Latest::Queued(Recording { mark, time });
         Ok(())
     }
 
-    /// Where the event was last recorded. One that never was counts as reached.
-    pub fn mark(&self) -> Option<Mark> {
-        self.latest.lock().as_ref().map(|recording| recording.mark.clone())
+    /// Records the event at a point that is in no stream.
+    pub fn expect_arrival(&self) -> Arrival {
+        let (turn, time) = (Arc::<Queue>::default().next_turn(Vec::new()), Arc::default());
+        *self.latest.lock() = Latest::Queued(Recording { mark: turn.mark(), time: Arc::clone(&time) });
+        Arrival { time, _turn: turn }
     }
 
+    /// Makes `stream` wait for the event.
+    pub fn hold_back(&self, stream: &Stream) -> Result {
+        let latest = self.latest.lock().clone();
+        if let Latest::Captured(position) = &latest
+            && !position.capture.has_ended()
+        {
+            return stream.join_capture(position);
+        }
+        let Some(Recording { mark, .. }) = latest.recording()? else { return Ok(()) };
+        if let Some(position) = stream.membership()? {
+            let mistake = "a captured stream cannot wait for an event that was recorded outside the capture";
+            return Err(position.capture.invalidate(CUDA_ERROR_STREAM_CAPTURE_ISOLATION, mistake));
+        }
+        if !mark.is_reached() {
+            stream.schedule(vec![mark], Work::Nothing);
+        }
+        Ok(())
+    }
+
+    /// Where the event was last recorded, unless that was in a capture or never.
+    pub fn mark(&self) -> Option<Mark> {
+        match &*self.latest.lock() {
+            Latest::Queued(recording) => Some(recording.mark.clone()),
+            Latest::Never | Latest::Captured(_) => None,
+        }
+    }
+
+    /// An event that was never recorded counts as reached.
     pub fn query(&self) -> Result {
-        let reached = self.mark().is_none_or(|mark| mark.is_reached());
+        let reached = self.recording()?.is_none_or(|recording| recording.mark.is_reached());
         self.context.check()?;
         if reached { Ok(()) } else { Err(Error::new(CUDA_ERROR_NOT_READY, "")) }
     }
 
     pub fn synchronize(&self) -> Result {
-        self.mark().inspect(Mark::wait);
+        self.recording()?.inspect(|recording| recording.mark.wait());
+        self.context.pools.release_surplus();
         self.context.check()
     }
 
@@ -66,6 +122,24 @@ impl Event {
         if !self.timed {
             return Err(Error::new(CUDA_ERROR_INVALID_HANDLE, "an event was created with timing disabled"));
         }
-        self.latest.lock().clone().ok_or_else(|| Error::new(CUDA_ERROR_INVALID_HANDLE, "an event was never recorded"))
+        self.recording()?.ok_or_else(|| Error::new(CUDA_ERROR_INVALID_HANDLE, "an event was never recorded"))
+    }
+
+    fn recording(&self) -> Result<Option<Recording>> {
+        let latest = self.latest.lock().clone();
+        latest.recording()
+    }
+}
+
+impl Latest {
+    /// Refuses a recording in a capture, which stands for no real point in time.
+    fn recording(self) -> Result<Option<Recording>> {
+        const MISTAKE: &str = "an event that was last recorded in a capture can only be waited for in that capture";
+        match self {
+            Latest::Never => Ok(None),
+            Latest::Queued(recording) => Ok(Some(recording)),
+            Latest::Captured(position) if position.capture.has_ended() => Err(Error::invalid_value(MISTAKE)),
+            Latest::Captured(position) => Err(position.capture.invalidate(CUDA_ERROR_CAPTURED_EVENT, MISTAKE)),
+        }
     }
 }

@@ -21,9 +21,9 @@ pub struct Function {
 /// A launch that has passed the checks.
 #[derive(Clone)]
 pub struct KernelLaunch {
-    kernel: Kernel,
-    shape: Shape,
-    arguments: Vec<u8>,
+    pub kernel: Kernel,
+    pub shape: Shape,
+    pub arguments: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]

@@ -40,6 +40,11 @@ impl<T> Handles<T> {
         self.objects.write().remove(&handle).ok_or_else(|| self.unknown(handle))
     }
 
+    /// The handle of an object that is `wanted`.
+    pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Option<usize> {
+        self.objects.read().iter().find(|(_, object)| wanted(object)).map(|(&handle, _)| handle)
+    }
+
     fn unknown(&self, handle: usize) -> Error {
         Error::new(CUDA_ERROR_INVALID_HANDLE, format!("{handle:#x} is not a live {}", self.kind))
     }

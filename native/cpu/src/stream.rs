@@ -2,9 +2,12 @@
 
 use crate::context::Context;
 use crate::error::{self, Error, Result};
+use crate::graph::Action;
+use crate::graph::capture::Member;
 use crate::queue::{Mark, Queue, Turn};
 use crate::work::Work;
 use cuda4j_abi::*;
+use parking_lot::Mutex;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -42,12 +45,14 @@ pub struct Stream {
     pub blocking: Blocking,
     /// Reported, but with no effect on the order of work.
     pub priority: c_int,
+    pub member: Mutex<Option<Member>>,
     queue: Arc<Queue>,
 }
 
 impl Stream {
     pub fn new(context: &'static Context, blocking: Blocking, priority: c_int) -> Self {
-        Stream { context, blocking, priority: priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY), queue: Arc::default() }
+        let priority = priority.clamp(GREATEST_PRIORITY, LEAST_PRIORITY);
+        Stream { context, blocking, priority, member: Mutex::default(), queue: Arc::default() }
     }
 
     /// The calling thread's own default stream.
@@ -59,13 +64,18 @@ impl Stream {
         BY_DEVICE.with_borrow_mut(|streams| streams.entry(context.device).or_insert_with(new).clone())
     }
 
-    /// Queues `work`, and gives the point at which it will be done.
-    pub fn submit(&self, work: Work) -> Mark {
-        self.submit_after(Vec::new(), work)
+    /// Queues `work`, or adds it to the graph that is being captured.
+    pub fn submit(&self, work: Work) -> Result {
+        if let Some(mut position) = self.membership()? {
+            return position.add(Action::Work(work));
+        }
+        self.schedule(Vec::new(), work);
+        Ok(())
     }
 
-    /// Queues `work`, which also waits for the points `after` in other streams.
-    pub fn submit_after(&self, after: Vec<Mark>, work: Work) -> Mark {
+    /// Queues `work`, which also waits for the points `after` in other streams, and gives the point at which it will
+    /// be done. The caller has made sure that the stream is not being captured.
+    pub fn schedule(&self, after: Vec<Mark>, work: Work) -> Mark {
         self.queue.wait_for_room();
         let context = self.context;
         let mut pending = context.pending.lock();
@@ -81,16 +91,20 @@ impl Stream {
 
     /// Runs `job` on the calling thread, in this stream's order. It is for work that borrows the caller's memory.
     pub fn run_blocking(&self, job: impl FnOnce() -> Result) -> Result {
+        self.refuse_capture("a copy that waits")?;
         let turn = self.next_turn(&mut self.context.pending.lock(), Vec::new());
         turn.run_here(|| self.context.check().and_then(|()| job()))
     }
 
     pub fn synchronize(&self) -> Result {
+        self.refuse_capture("waiting for the stream")?;
         self.unfinished().iter().for_each(Mark::wait);
+        self.context.pools.release_surplus();
         self.context.check()
     }
 
     pub fn query(&self) -> Result {
+        self.refuse_capture("querying the stream")?;
         let finished = self.unfinished().iter().all(Mark::is_reached);
         self.context.check()?;
         if finished { Ok(()) } else { Err(Error::new(CUDA_ERROR_NOT_READY, "")) }

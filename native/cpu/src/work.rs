@@ -3,8 +3,11 @@
 use crate::callback::Callback;
 use crate::context::Context;
 use crate::driver::driver;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::function::KernelLaunch;
+use crate::graph::Replay;
+use crate::ordered::Ordered;
+use crate::transfer::Transfer;
 use cuda4j_abi::*;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -14,12 +17,7 @@ pub enum Work {
     /// Only holds a place in the order.
     Nothing,
     Kernel(KernelLaunch),
-    /// Between memory that the device knows: its own, or pinned.
-    Copy {
-        target: CUdeviceptr,
-        source: CUdeviceptr,
-        bytes: u64,
-    },
+    Copy(Transfer),
     /// From ordinary host memory, which was read when the work was queued.
     Write {
         target: CUdeviceptr,
@@ -30,6 +28,11 @@ pub enum Work {
         pattern: Vec<u8>,
         count: u64,
     },
+    Allocate(Arc<Ordered>),
+    Free(Arc<Ordered>),
+    /// Frees memory that is from neither a pool nor a graph.
+    FreePlain(CUdeviceptr),
+    Graph(Arc<Replay>),
     Timestamp(Arc<OnceLock<Instant>>),
     Callback(Callback),
 }
@@ -46,11 +49,22 @@ impl Work {
             _ if health.is_err() => {}
             Work::Nothing => {}
             Work::Kernel(launch) => launch.run(context, &driver.settings)?,
-            Work::Copy { target, source, bytes } => driver.memory.copy(*target, *source, *bytes)?,
-            Work::Write { target, bytes } => driver.memory.write(*target, bytes)?,
-            Work::Fill { target, pattern, count } => driver.memory.fill(*target, pattern, *count)?,
+            Work::Copy(transfer) => transfer.run(&driver.memory).map_err(access_fault)?,
+            Work::Write { target, bytes } => driver.memory.write(*target, bytes).map_err(access_fault)?,
+            Work::Fill { target, pattern, count } => {
+                driver.memory.fill(*target, pattern, *count).map_err(access_fault)?
+            }
+            Work::Allocate(allocation) => allocation.begin()?,
+            Work::Free(allocation) => allocation.end(),
+            Work::FreePlain(address) => _ = driver.memory.free(*address).map_err(access_fault)?,
+            Work::Graph(replay) => replay.run(context)?,
             Work::Timestamp(time) => _ = time.set(Instant::now()),
         }
         Ok(())
     }
+}
+
+/// An address that was good when the work was queued has since been freed, or is not allocated yet.
+fn access_fault(error: impl Into<Error>) -> Error {
+    Error::new(CUDA_ERROR_ILLEGAL_ADDRESS, format!("queued work cannot use its memory: {}", error.into().detail))
 }

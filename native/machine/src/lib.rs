@@ -18,6 +18,6 @@ mod simd;
 mod softfloat;
 
 pub use error::{Fault, FaultKind, LoadError, LoadErrorKind};
-pub use memory::{AllocationInfo, AllocationKind, Memory, MemoryError};
+pub use memory::{AllocationInfo, AllocationKind, FIRST_DEVICE_ADDRESS, Memory, MemoryError};
 pub use module::{Global, Kernel, KernelInfo, Module, NEWEST_PTX_VERSION, Parameter, Unit};
 pub use run::Launch;

@@ -13,7 +13,9 @@ pub fn cuCtxSetCurrent(context: CUcontext) -> Result {
 
 pub fn cuCtxSynchronize() -> Result {
     let context = healthy_context()?;
+    context.captures.refuse_synchronize()?;
     context.wait_until_idle();
+    context.pools.release_surplus();
     context.check()
 }
 

@@ -1,26 +1,31 @@
 use super::*;
 use crate::stream::Stream;
+use crate::transfer::{End, Extent, Location, Rows, Transfer};
 use crate::work::Work;
-use std::slice;
 
 const DEFAULT_STREAM: CUstream = CUstream(0);
 
 /// An asynchronous copy from pageable memory up to this size is set aside. A larger one waits for its turn.
-const STAGED_BYTES: usize = 64 << 10;
+const STAGED_BYTES: u64 = 64 << 10;
+
+/// Checks one end of a copy, as its function's or its descriptor's type of memory asks.
+type Locate = unsafe fn(Rows, Extent) -> Result<End>;
+
+/// A copy that has passed the checks. One of no bytes needs no valid addresses, and is `None`.
+type Checked = Option<Transfer>;
 
 pub unsafe fn cuMemcpyHtoD_v2(target: CUdeviceptr, source: *const c_void, bytes: usize) -> Result {
     // SAFETY: the caller passes `bytes` readable bytes.
-    unsafe { write_blocking(&*driver()?.stream(DEFAULT_STREAM)?, target, source, bytes) }
+    copy_now(&*driver()?.stream(DEFAULT_STREAM)?, unsafe { upload(target, source, bytes) }?)
 }
 
 pub unsafe fn cuMemcpyDtoH_v2(target: *mut c_void, source: CUdeviceptr, bytes: usize) -> Result {
     // SAFETY: the caller passes `bytes` writable bytes.
-    unsafe { read_blocking(&*driver()?.stream(DEFAULT_STREAM)?, target, source, bytes) }
+    copy_now(&*driver()?.stream(DEFAULT_STREAM)?, unsafe { download(target, source, bytes) }?)
 }
 
 pub fn cuMemcpyDtoD_v2(target: CUdeviceptr, source: CUdeviceptr, bytes: usize) -> Result {
-    driver()?.stream(DEFAULT_STREAM)?.submit(copy(target, source, bytes)?);
-    Ok(())
+    copy_async(&*driver()?.stream(DEFAULT_STREAM)?, between_devices(target, source, bytes)?)
 }
 
 pub unsafe fn cuMemcpyHtoDAsync_v2(
@@ -29,28 +34,46 @@ pub unsafe fn cuMemcpyHtoDAsync_v2(
     bytes: usize,
     stream: CUstream,
 ) -> Result {
-    let stream = driver()?.stream(stream)?;
-    if bytes == 0 || is_pinned(source, bytes)? {
-        stream.submit(copy(target, source.addr() as u64, bytes)?);
-    } else if bytes <= STAGED_BYTES {
-        driver()?.memory.check(target, bytes as u64)?;
-        // SAFETY: the caller passes `bytes` readable bytes.
-        stream.submit(Work::Write { target, bytes: unsafe { slice::from_raw_parts(source.cast(), bytes) }.to_vec() });
-    } else {
-        // SAFETY: as above.
-        unsafe { write_blocking(&stream, target, source, bytes) }?;
-    }
-    Ok(())
+    // SAFETY: the caller passes `bytes` readable bytes.
+    copy_async(&*driver()?.stream(stream)?, unsafe { upload(target, source, bytes) }?)
 }
 
 pub unsafe fn cuMemcpyDtoHAsync_v2(target: *mut c_void, source: CUdeviceptr, bytes: usize, stream: CUstream) -> Result {
+    // SAFETY: the caller passes `bytes` writable bytes.
+    copy_async(&*driver()?.stream(stream)?, unsafe { download(target, source, bytes) }?)
+}
+
+pub unsafe fn cuMemcpyAsync(target: CUdeviceptr, source: CUdeviceptr, bytes: usize, stream: CUstream) -> Result {
     let stream = driver()?.stream(stream)?;
-    if bytes == 0 || is_pinned(target, bytes)? {
-        stream.submit(copy(target.addr() as u64, source, bytes)?);
+    // SAFETY: the caller passes `bytes` bytes at each address.
+    copy_async(&stream, unsafe { linear((End::anywhere, target), (End::anywhere, source), bytes) }?)
+}
+
+pub unsafe fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream) -> Result {
+    let stream = driver()?.stream(stream)?;
+    // SAFETY: the caller passes a descriptor.
+    let copy = unsafe { read("the copy's descriptor", copy) }?;
+    let extent = [copy.WidthInBytes, copy.Height, copy.Depth].map(|length| length as u64);
+    if extent.contains(&0) {
         return Ok(());
     }
-    // SAFETY: the caller passes `bytes` writable bytes.
-    unsafe { read_blocking(&stream, target, source, bytes) }
+    let target = Described {
+        kind: copy.dstMemoryType,
+        host: copy.dstHost,
+        device: copy.dstDevice,
+        origin: [copy.dstXInBytes, copy.dstY, copy.dstZ],
+        layer: [copy.dstPitch, copy.dstHeight],
+    };
+    let source = Described {
+        kind: copy.srcMemoryType,
+        host: copy.srcHost,
+        device: copy.srcDevice,
+        origin: [copy.srcXInBytes, copy.srcY, copy.srcZ],
+        layer: [copy.srcPitch, copy.srcHeight],
+    };
+    // SAFETY: the caller describes memory that it may use.
+    let (target, source) = unsafe { (target.end(extent)?, source.end(extent)?) };
+    copy_async(&stream, Some(Transfer::new(target, source, extent)))
 }
 
 /// Takes its turn in the default streams of the current context and of both ends.
@@ -63,91 +86,90 @@ pub fn cuMemcpyPeer(
 ) -> Result {
     let driver = driver()?;
     let stream = driver.stream(DEFAULT_STREAM)?;
+    stream.refuse_capture("cuMemcpyPeer")?;
     let ends = [driver.context(target_context)?, driver.context(source_context)?];
     ends.iter().try_for_each(|end| end.check())?;
-    let work = copy(target, source, bytes)?;
-    let copied = stream.submit_after(ends.map(|end| end.legacy_stream().submit(Work::Nothing)).into(), work);
+    let work = between_devices(target, source, bytes)?.map_or(Work::Nothing, Work::Copy);
+    let copied = stream.schedule(ends.map(|end| end.legacy_stream().schedule(Vec::new(), Work::Nothing)).into(), work);
     for end in ends {
-        end.legacy_stream().submit_after(vec![copied.clone()], Work::Nothing);
+        end.legacy_stream().schedule(vec![copied.clone()], Work::Nothing);
     }
     Ok(())
 }
 
-pub fn cuMemsetD8_v2(target: CUdeviceptr, value: u8, count: usize) -> Result {
-    fill(target, &[value], count)
-}
-
-pub fn cuMemsetD16_v2(target: CUdeviceptr, value: u16, count: usize) -> Result {
-    fill(target, &value.to_le_bytes(), count)
-}
-
-pub fn cuMemsetD32_v2(target: CUdeviceptr, value: c_uint, count: usize) -> Result {
-    fill(target, &value.to_le_bytes(), count)
-}
-
-fn fill(target: CUdeviceptr, pattern: &[u8], count: usize) -> Result {
-    let (driver, width, count) = (driver()?, pattern.len() as u64, count as u64);
-    let stream = driver.stream(DEFAULT_STREAM)?;
-    if count == 0 {
-        return Ok(());
-    }
-    if !target.is_multiple_of(width) {
-        return Err(Error::invalid_value(format!("{target:#x} is not aligned for {width}-byte values")));
-    }
-    let on_host = driver.memory.check(target, count.saturating_mul(width))?.device.is_none();
-    stream.submit(Work::Fill { target, pattern: pattern.into(), count });
-    if on_host { stream.synchronize() } else { Ok(()) }
-}
-
-fn copy(target: CUdeviceptr, source: CUdeviceptr, bytes: usize) -> Result<Work> {
-    if bytes == 0 {
-        return Ok(Work::Nothing);
-    }
-    let (memory, bytes) = (&driver()?.memory, bytes as u64);
-    memory.check(target, bytes)?;
-    memory.check(source, bytes)?;
-    Ok(Work::Copy { target, source, bytes })
-}
-
-/// Tells pinned from pageable memory, and refuses what is plainly neither.
-fn is_pinned(host: *const c_void, bytes: usize) -> Result<bool> {
-    check_not_null("the host address", host)?;
-    let (memory, address) = (&driver()?.memory, host.addr() as u64);
-    match memory.find(address) {
-        None => Ok(false),
-        Some(allocation) if allocation.device.is_some() => {
-            Err(Error::invalid_value(format!("the host address {address:#x} is in {allocation} on a device")))
-        }
-        Some(_) => Ok(memory.check(address, bytes as u64).map(|_| true)?),
-    }
-}
-
-/// Copies of no bytes need no valid addresses. For the others, `job` runs once both ranges have passed.
-fn copy_blocking(
-    stream: &Stream,
-    device: CUdeviceptr,
+/// One end of a `CUDA_MEMCPY3D`.
+struct Described {
+    kind: CUmemorytype,
     host: *const c_void,
-    bytes: usize,
-    job: impl FnOnce() -> Result,
-) -> Result {
-    if bytes == 0 {
-        return Ok(());
+    device: CUdeviceptr,
+    origin: [usize; 3],
+    /// The bytes in a row and the rows in a layer.
+    layer: [usize; 2],
+}
+
+impl Described {
+    unsafe fn end(&self, extent: Extent) -> Result<End> {
+        let (locate, base): (Locate, u64) = match self.kind {
+            CU_MEMORYTYPE_HOST => (End::on_host, self.host.expose_provenance() as u64),
+            CU_MEMORYTYPE_DEVICE => (End::known, self.device),
+            CU_MEMORYTYPE_UNIFIED => (End::anywhere, self.device),
+            CU_MEMORYTYPE_ARRAY => return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, "the CPU device has no arrays")),
+            unknown => return Err(Error::invalid_value(format!("unknown memory type {unknown}"))),
+        };
+        let ([x, y, z], [pitch, rows]) = (self.origin.map(|at| at as u64), self.layer.map(|length| length as u64));
+        let [width, height, depth] = extent;
+        if (height > 1 || depth > 1) && (pitch < x.saturating_add(width) || pitch > i32::MAX as u64) {
+            return Err(Error::invalid_value(format!("a pitch of {pitch} does not suit {width} bytes from byte {x}")));
+        }
+        if depth > 1 && rows < y.saturating_add(height) {
+            return Err(Error::invalid_value(format!("a layer of {rows} rows cannot hold {height} from row {y}")));
+        }
+        let whole = Rows { address: base, row_pitch: pitch, layer_pitch: pitch.saturating_mul(rows) };
+        let address = base.saturating_add(whole.offset(y, z)).saturating_add(x);
+        // SAFETY: the caller describes memory that it may use.
+        unsafe { locate(Rows { address, ..whole }, extent) }
     }
-    is_pinned(host, bytes)?;
-    driver()?.memory.check(device, bytes as u64)?;
-    stream.run_blocking(job)
 }
 
-unsafe fn write_blocking(stream: &Stream, target: CUdeviceptr, source: *const c_void, bytes: usize) -> Result {
-    copy_blocking(stream, target, source, bytes, || {
-        // SAFETY: the caller passes `bytes` readable bytes.
-        Ok(driver()?.memory.write(target, unsafe { slice::from_raw_parts(source.cast(), bytes) })?)
-    })
+unsafe fn linear(target: (Locate, u64), source: (Locate, u64), bytes: usize) -> Result<Checked> {
+    if bytes == 0 {
+        return Ok(None);
+    }
+    let extent = [bytes as u64, 1, 1];
+    // SAFETY: the caller passes `bytes` bytes at each address.
+    let end = |(locate, address): (Locate, u64)| unsafe { locate(Rows::single(address), extent) };
+    Ok(Some(Transfer::new(end(target)?, end(source)?, extent)))
 }
 
-unsafe fn read_blocking(stream: &Stream, target: *mut c_void, source: CUdeviceptr, bytes: usize) -> Result {
-    copy_blocking(stream, source, target, bytes, || {
-        // SAFETY: the caller passes `bytes` writable bytes.
-        Ok(driver()?.memory.read(source, unsafe { slice::from_raw_parts_mut(target.cast(), bytes) })?)
-    })
+unsafe fn upload(target: CUdeviceptr, source: *const c_void, bytes: usize) -> Result<Checked> {
+    // SAFETY: the caller passes `bytes` readable bytes.
+    unsafe { linear((End::known, target), (End::on_host, source.expose_provenance() as u64), bytes) }
+}
+
+unsafe fn download(target: *mut c_void, source: CUdeviceptr, bytes: usize) -> Result<Checked> {
+    // SAFETY: the caller passes `bytes` writable bytes.
+    unsafe { linear((End::on_host, target.expose_provenance() as u64), (End::known, source), bytes) }
+}
+
+fn between_devices(target: CUdeviceptr, source: CUdeviceptr, bytes: usize) -> Result<Checked> {
+    // SAFETY: `End::known` trusts no address.
+    unsafe { linear((End::known, target), (End::known, source), bytes) }
+}
+
+fn copy_now(stream: &Stream, transfer: Checked) -> Result {
+    transfer.map_or(Ok(()), |transfer| stream.run_blocking(|| transfer.run(&driver()?.memory)))
+}
+
+/// As on a GPU, the call waits if the copy uses pageable memory or stays on the host, unless it is captured.
+fn copy_async(stream: &Stream, transfer: Checked) -> Result {
+    let Some(transfer) = transfer else { return Ok(()) };
+    let locations = transfer.locations();
+    let waits = locations.contains(&Location::Pageable) || locations == [Location::Pinned; 2];
+    if !waits || stream.membership()?.is_some() {
+        return stream.submit(Work::Copy(transfer));
+    }
+    match transfer.staged(STAGED_BYTES) {
+        Some((target, bytes)) => stream.submit(Work::Write { target, bytes }),
+        None => copy_now(stream, Some(transfer)),
+    }
 }

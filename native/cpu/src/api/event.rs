@@ -1,5 +1,6 @@
 use super::*;
 use crate::event::Event;
+use crate::graph::Action;
 
 pub fn cuEventCreate(event: Out<CUevent>, flags: c_uint) -> Result {
     let context = healthy_context()?;
@@ -17,6 +18,16 @@ pub fn cuEventDestroy_v2(event: CUevent) -> Result {
 
 pub fn cuEventRecord(event: CUevent, stream: CUstream) -> Result {
     driver()?.events.get(event.0)?.record(&*driver()?.stream(stream)?)
+}
+
+pub fn cuEventRecordWithFlags(event: CUevent, stream: CUstream, flags: c_uint) -> Result {
+    check_flags(flags, CU_EVENT_RECORD_EXTERNAL)?;
+    if flags == 0 {
+        return cuEventRecord(event, stream);
+    }
+    let (event, stream) = (driver()?.events.get(event.0)?, driver()?.stream(stream)?);
+    stream.context.check_owns("event", event.context)?;
+    super::stream::add_event_node(&stream, Action::Record(event))
 }
 
 pub fn cuEventQuery(event: CUevent) -> Result {

@@ -52,18 +52,26 @@ pub unsafe fn cuLaunchKernel(
 ) -> Result {
     let (function, stream) = (loaded(function)?, driver()?.stream(stream)?);
     stream.context.check_owns("kernel", function.context)?;
-    let info = function.kernel.info();
-    let arguments = match (parameters.is_null(), extra.is_null()) {
+    // SAFETY: the caller passes the arguments in one of the two ways.
+    let arguments = unsafe { arguments(function.kernel.info(), parameters, extra) }?;
+    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared_bytes };
+    stream.submit(Work::Kernel(function.prepare(shape, arguments)?))
+}
+
+/// Lays out a launch's arguments, from whichever of the two lists is given.
+pub(super) unsafe fn arguments(
+    info: &KernelInfo,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result<Vec<u8>> {
+    Ok(match (parameters.is_null(), extra.is_null()) {
         // SAFETY: the caller passes a pointer to each of the kernel's arguments.
         (false, true) => unsafe { gather(info, parameters) }?,
         // SAFETY: the caller passes a list that ends, with a buffer as long as it says.
         (true, false) => unsafe { unpack(info, extra) }?,
         (true, true) if info.parameters.is_empty() => Vec::new(),
         _ => return Err(Error::invalid_value("the arguments must be given in exactly one of the two ways")),
-    };
-    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared_bytes };
-    stream.submit(Work::Kernel(function.prepare(shape, arguments)?));
-    Ok(())
+    })
 }
 
 /// Lays out arguments that were given one by one.
@@ -111,7 +119,7 @@ unsafe fn unpack(info: &KernelInfo, mut extra: *const *mut c_void) -> Result<Vec
     Ok(arguments)
 }
 
-fn loaded(function: CUfunction) -> Result<Arc<Function>> {
+pub(super) fn loaded(function: CUfunction) -> Result<Arc<Function>> {
     let function = driver()?.functions.get(function.0)?;
     function.context.check()?;
     Ok(function)

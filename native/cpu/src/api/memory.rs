@@ -1,7 +1,9 @@
 use super::*;
 use crate::context::Context;
 use cuda4j_machine::AllocationKind;
-use std::ptr;
+use std::ptr::{self, NonNull};
+
+const PITCH_ALIGNMENT: usize = 512;
 
 pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Result {
     let driver = driver()?;
@@ -12,20 +14,79 @@ pub fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) -> Result {
 
 pub fn cuMemAlloc_v2(address: Out<CUdeviceptr>, bytes: usize) -> Result {
     let (driver, context) = (driver()?, healthy_context()?);
-    if bytes == 0 {
-        return Err(Error::invalid_value("cannot allocate 0 bytes"));
-    }
+    check_not_empty(bytes)?;
     let _allocating = context.allocating.lock();
-    if bytes as u64 > driver.free_bytes(context) {
-        let total = driver.settings.memory_bytes >> 20;
-        let detail = format!("the CPU device has {total} MiB in all, which the setting cuda4j.cpu.memory changes");
-        return Err(Error::new(CUDA_ERROR_OUT_OF_MEMORY, detail));
-    }
+    driver.make_room(context, || bytes as u64)?;
     address.set_with(|| Ok(driver.memory.allocate(context.device, bytes as u64)?))
 }
 
+pub fn cuMemAllocPitch_v2(
+    address: Out<CUdeviceptr>,
+    pitch: Out<usize>,
+    width_bytes: usize,
+    height: usize,
+    element_bytes: c_uint,
+) -> Result {
+    if !matches!(element_bytes, 4 | 8 | 16) {
+        return Err(Error::invalid_value(format!("an element has 4, 8 or 16 bytes, not {element_bytes}")));
+    }
+    let row_bytes = width_bytes.div_ceil(PITCH_ALIGNMENT).saturating_mul(PITCH_ALIGNMENT);
+    pitch.set(row_bytes)?;
+    cuMemAlloc_v2(address, row_bytes.saturating_mul(height))
+}
+
+pub fn cuMemAllocManaged(address: Out<CUdeviceptr>, bytes: usize, flags: c_uint) -> Result {
+    healthy_context()?;
+    check_not_empty(bytes)?;
+    if flags != CU_MEM_ATTACH_GLOBAL {
+        return Err(Error::invalid_value(format!(
+            "managed memory must be attached globally, not with flags {flags:#x}"
+        )));
+    }
+    address.set_with(|| Ok(driver()?.memory.allocate_managed(bytes as u64)?))
+}
+
+/// Managed memory never moves here, so this only checks the request.
+pub fn cuMemPrefetchAsync(address: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream) -> Result {
+    let stream = driver()?.stream(stream)?;
+    check_managed(address, bytes, device)?;
+    stream.refuse_capture("a prefetch")
+}
+
+/// Managed memory never moves here, so this only checks the request.
+pub fn cuMemAdvise(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice) -> Result {
+    healthy_context()?;
+    match advice {
+        CU_MEM_ADVISE_SET_READ_MOSTLY | CU_MEM_ADVISE_UNSET_READ_MOSTLY | CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION => {
+            check_managed(address, bytes, CU_DEVICE_CPU)
+        }
+        CU_MEM_ADVISE_SET_PREFERRED_LOCATION | CU_MEM_ADVISE_SET_ACCESSED_BY | CU_MEM_ADVISE_UNSET_ACCESSED_BY => {
+            check_managed(address, bytes, device)
+        }
+        _ => Err(Error::invalid_value(format!("unknown advice {advice}"))),
+    }
+}
+
+fn check_managed(address: CUdeviceptr, bytes: usize, device: CUdevice) -> Result {
+    check_not_empty(bytes)?;
+    let allocation = driver()?.memory.check(address, bytes as u64)?;
+    if allocation.kind != AllocationKind::Managed {
+        return Err(Error::invalid_value(format!("{allocation} is not managed memory")));
+    }
+    if device == CU_DEVICE_CPU { Ok(()) } else { driver()?.primary_context(device).map(drop) }
+}
+
+fn check_not_empty(bytes: usize) -> Result {
+    if bytes == 0 { Err(Error::invalid_value("the size is 0 bytes")) } else { Ok(()) }
+}
+
 pub fn cuMemFree_v2(address: CUdeviceptr) -> Result {
-    free(address, AllocationKind::Device)
+    // As on a GPU, this does not wait for the work that uses a stream-ordered allocation.
+    if let Some(allocation) = driver()?.ordered.free(address) {
+        allocation.end();
+        return driver()?.require_current()?.check();
+    }
+    free(address, &[AllocationKind::Device, AllocationKind::Managed])
 }
 
 pub fn cuMemHostAlloc(address: Out<*mut c_void>, bytes: usize, flags: c_uint) -> Result {
@@ -38,19 +99,53 @@ pub fn cuMemHostAlloc(address: Out<*mut c_void>, bytes: usize, flags: c_uint) ->
 }
 
 pub fn cuMemFreeHost(address: *mut c_void) -> Result {
-    free(address.addr() as u64, AllocationKind::Host)
+    free(address.addr() as u64, &[AllocationKind::Host])
 }
 
-fn free(address: CUdeviceptr, kind: AllocationKind) -> Result {
+pub unsafe fn cuMemHostRegister_v2(address: *mut c_void, bytes: usize, flags: c_uint) -> Result {
+    healthy_context()?;
+    check_flags(flags, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP)?;
+    check_not_empty(bytes)?;
+    let start = NonNull::new(address.cast()).ok_or_else(|| Error::invalid_value("the host address is null"))?;
+    // SAFETY: the caller keeps the memory until it has unregistered it.
+    unsafe { driver()?.memory.map_host(start, bytes as u64) }?;
+    Ok(())
+}
+
+pub fn cuMemHostUnregister(address: *mut c_void) -> Result {
+    check_not_null("the host address", address)?;
+    if driver()?.memory.find(address.addr() as u64).is_none() {
+        return Err(Error::new(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, format!("{address:p} is not registered")));
+    }
+    free(address.addr() as u64, &[AllocationKind::Mapped])
+}
+
+pub fn cuMemHostGetDevicePointer_v2(address: Out<CUdeviceptr>, host: *mut c_void, flags: c_uint) -> Result {
+    healthy_context()?;
+    check_flags(flags, 0)?;
+    let allocation = driver()?.memory.check(host.addr() as u64, 1)?;
+    if allocation.device.is_some() {
+        return Err(Error::invalid_value(format!("{host:p} is in {allocation} on a device")));
+    }
+    address.set(host.addr() as u64)
+}
+
+/// Refuses an `address` that is not the start of an allocation of one of `kinds`.
+pub(super) fn check_can_free(address: CUdeviceptr, kinds: &[AllocationKind]) -> Result {
+    let allocation = driver()?.memory.check(address, 1)?;
+    if !kinds.contains(&allocation.kind) || allocation.base != address {
+        return Err(Error::invalid_value(format!("this function cannot free {address:#x}, in {allocation}")));
+    }
+    Ok(())
+}
+
+fn free(address: CUdeviceptr, kinds: &[AllocationKind]) -> Result {
     let driver = driver()?;
     if address == 0 {
         return driver.current().map_or(Ok(()), Context::check);
     }
     let current = driver.require_current()?;
-    let allocation = driver.memory.check(address, 1)?;
-    if allocation.kind != kind || allocation.base != address {
-        return Err(Error::invalid_value(format!("this function cannot free {address:#x}, in {allocation}")));
-    }
+    check_can_free(address, kinds)?;
     // Any device may have a copy or a kernel queued that uses it.
     driver.contexts.iter().for_each(Context::wait_until_idle);
     driver.memory.free(address)?;
@@ -68,7 +163,8 @@ pub unsafe fn cuPointerGetAttribute(
         let detail = format!("the CPU device does not report pointer attribute {attribute}");
         return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, detail));
     }
-    let kind = if allocation.device.is_some() { CU_MEMORYTYPE_DEVICE } else { CU_MEMORYTYPE_HOST };
+    let on_device = allocation.device.is_some() || allocation.kind == AllocationKind::Managed;
+    let kind = if on_device { CU_MEMORYTYPE_DEVICE } else { CU_MEMORYTYPE_HOST };
     // SAFETY: for this attribute the caller passes room for a `CUmemorytype`.
     unsafe { value.cast::<CUmemorytype>().write_unaligned(kind) };
     Ok(())

@@ -1,5 +1,6 @@
 use super::*;
-use crate::callback::Callback;
+use crate::callback::{Callback, Function};
+use crate::graph::Action;
 use crate::stream::{Blocking, Stream};
 use crate::work::Work;
 
@@ -12,7 +13,9 @@ pub fn cuStreamCreateWithPriority(stream: Out<CUstream>, flags: c_uint, priority
 
 /// Queued work goes on.
 pub fn cuStreamDestroy_v2(stream: CUstream) -> Result {
-    driver()?.streams.remove(stream.0)?.context.check()
+    let stream = driver()?.streams.remove(stream.0)?;
+    stream.abandon_capture(driver()?);
+    stream.context.check()
 }
 
 pub fn cuStreamGetFlags(stream: CUstream, flags: Out<c_uint>) -> Result {
@@ -34,11 +37,15 @@ pub fn cuStreamSynchronize(stream: CUstream) -> Result {
 
 pub fn cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint) -> Result {
     let (stream, event) = (driver()?.stream(stream)?, driver()?.events.get(event.0)?);
-    check_flags(flags, 0)?;
-    if let Some(mark) = event.mark().filter(|mark| !mark.is_reached()) {
-        stream.submit_after(vec![mark], Work::Nothing);
-    }
-    Ok(())
+    check_flags(flags, CU_EVENT_WAIT_EXTERNAL)?;
+    if flags == 0 { event.hold_back(&stream) } else { add_event_node(&stream, Action::Wait(event)) }
+}
+
+/// Adds the node that the flag for external events asks for.
+pub(super) fn add_event_node(stream: &Stream, action: Action) -> Result {
+    let not_captured =
+        || Error::new(CUDA_ERROR_ILLEGAL_STATE, "an external event needs a stream that is being captured");
+    stream.membership()?.ok_or_else(not_captured)?.add(action)
 }
 
 pub unsafe fn cuStreamAddCallback(
@@ -50,7 +57,14 @@ pub unsafe fn cuStreamAddCallback(
     let stream = driver()?.stream(handle)?;
     check_flags(flags, 0)?;
     let function = callback.ok_or_else(|| Error::invalid_value("the callback is null"))?;
+    stream.refuse_capture("a stream callback")?;
     // SAFETY: the caller asks for exactly this call.
-    stream.submit(Work::Callback(unsafe { Callback::new(function, handle, user_data) }));
-    Ok(())
+    stream.submit(Work::Callback(unsafe { Callback::new(Function::Told(function, handle), user_data) }))
+}
+
+pub unsafe fn cuLaunchHostFunc(stream: CUstream, function: CUhostFn, user_data: *mut c_void) -> Result {
+    let stream = driver()?.stream(stream)?;
+    let function = function.ok_or_else(|| Error::invalid_value("the host function is null"))?;
+    // SAFETY: the caller asks for exactly this call.
+    stream.submit(Work::Callback(unsafe { Callback::new(Function::Plain(function), user_data) }))
 }

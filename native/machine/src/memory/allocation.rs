@@ -12,6 +12,10 @@ pub enum AllocationKind {
     Device,
     /// From [`super::Memory::allocate_host`].
     Host,
+    /// From [`super::Memory::allocate_managed`].
+    Managed,
+    /// From [`super::Memory::reserve`].
+    Ordered,
     /// From [`super::Memory::map_host`].
     Mapped,
     /// From `malloc` in a kernel.
@@ -48,6 +52,8 @@ impl fmt::Display for AllocationInfo {
         match &self.kind {
             AllocationKind::Device => write!(f, "allocation"),
             AllocationKind::Host | AllocationKind::Mapped => write!(f, "host allocation"),
+            AllocationKind::Managed => write!(f, "managed allocation"),
+            AllocationKind::Ordered => write!(f, "stream-ordered allocation"),
             AllocationKind::Heap => write!(f, "malloc block"),
             AllocationKind::Global(name) => write!(f, "global variable {name}"),
             AllocationKind::Constant(name) => write!(f, "constant {name}"),

@@ -4,6 +4,7 @@
 //! out twice, so a stray or stale pointer lands in no other allocation.
 
 mod allocation;
+mod ordered;
 
 pub(crate) use allocation::{Allocation, Bytes, Written};
 pub use allocation::{AllocationInfo, AllocationKind};
@@ -13,7 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::time::Duration;
 
-const FIRST_DEVICE_ADDRESS: u64 = 0x0d00_0000_0000_0000;
+/// Everything below this is the host's.
+pub const FIRST_DEVICE_ADDRESS: u64 = 0x0d00_0000_0000_0000;
 /// Device allocations start at multiples of this, with at least as much unused between them.
 const SPACING: u64 = 1 << 24;
 /// How many freed allocations are remembered, to explain a use after free.
@@ -34,10 +36,12 @@ pub enum MemoryError {
 #[derive(Default)]
 struct Table {
     live: BTreeMap<u64, Arc<Allocation>>,
+    /// Stream-ordered allocations, which are also in `live` while they have memory behind them.
+    reserved: BTreeMap<u64, AllocationInfo>,
     freed: VecDeque<AllocationInfo>,
     addresses_used: u64,
-    /// Bytes in use, by device and by whether they are on the `malloc` heap.
-    used: HashMap<(Option<u32>, bool), u64>,
+    /// Bytes in use, by device and by whether they are on the `malloc` heap or stream-ordered.
+    used: HashMap<(Option<u32>, bool, bool), u64>,
     peers: HashSet<(u32, u32)>,
 }
 
@@ -47,7 +51,20 @@ impl Table {
     }
 
     fn usage(&mut self, info: &AllocationInfo) -> &mut u64 {
-        self.used.entry((info.device, info.kind == AllocationKind::Heap)).or_default()
+        self.used
+            .entry((info.device, info.kind == AllocationKind::Heap, info.kind == AllocationKind::Ordered))
+            .or_default()
+    }
+
+    fn next_addresses(&mut self, size: u64) -> u64 {
+        let base = FIRST_DEVICE_ADDRESS + self.addresses_used;
+        self.addresses_used += size.next_multiple_of(SPACING) + SPACING;
+        base
+    }
+
+    fn remember_free(&mut self, info: AllocationInfo) {
+        self.freed.truncate(REMEMBERED_FREES - 1);
+        self.freed.push_front(info);
     }
 
     fn insert(&mut self, allocation: Allocation) -> u64 {
@@ -90,9 +107,14 @@ impl Memory {
         self.allocate_as(AllocationKind::Device, device, size, u64::MAX)
     }
 
-    /// Allocates pinned or managed memory: the address is page-aligned, and good on the host and on every device.
+    /// Allocates pinned memory: the address is page-aligned, and good on the host and on every device.
     pub fn allocate_host(&self, size: u64) -> Result<u64, MemoryError> {
         self.allocate_host_as(AllocationKind::Host, size)
+    }
+
+    /// Allocates managed memory, which differs from pinned memory only in its kind.
+    pub fn allocate_managed(&self, size: u64) -> Result<u64, MemoryError> {
+        self.allocate_host_as(AllocationKind::Managed, size)
     }
 
     /// Lets every device use the host's memory, at the host's address, until that address is freed.
@@ -106,10 +128,10 @@ impl Memory {
         self.table_mut().insert_host(Bytes::borrowed(start), size, AllocationKind::Mapped)
     }
 
-    /// Frees or unmaps what one of the three methods above returned. A kernel that still uses it faults.
+    /// Frees or unmaps what one of the four methods above returned. A kernel that still uses it faults.
     pub fn free(&self, address: u64) -> Result<AllocationInfo, MemoryError> {
-        use AllocationKind::{Device, Host, Mapped};
-        let allocation = self.remove(address, |kind| matches!(kind, Device | Host | Mapped))?;
+        use AllocationKind::{Device, Host, Managed, Mapped};
+        let allocation = self.remove(address, |kind| matches!(kind, Device | Host | Managed | Mapped))?;
         // The owner may release borrowed bytes once we return. Kernels let go within one time slice.
         while allocation.info.kind == Mapped && Arc::strong_count(&allocation) > 1 {
             std::thread::sleep(Duration::from_micros(50));
@@ -119,17 +141,17 @@ impl Memory {
 
     /// The allocation that holds the byte at `address`.
     pub fn find(&self, address: u64) -> Option<AllocationInfo> {
-        self.holding(address, 1).map(|allocation| allocation.info.clone())
+        self.holding(address, 1).map(|allocation| allocation.info.clone()).or_else(|| self.reservation(address, 1))
     }
 
     /// Checks that a range lies inside one allocation, as every copy and fill does.
     pub fn check(&self, address: u64, size: u64) -> Result<AllocationInfo, MemoryError> {
-        Ok(self.range(address, size)?.info.clone())
+        self.reservation(address, size).map_or_else(|| Ok(self.range(address, size)?.info.clone()), Ok)
     }
 
-    /// The bytes allocated on `device`, apart from its `malloc` heap.
+    /// The bytes allocated on `device`, apart from its `malloc` heap and stream-ordered allocations.
     pub fn used(&self, device: u32) -> u64 {
-        self.table().used.get(&(Some(device), false)).copied().unwrap_or(0)
+        self.table().used.get(&(Some(device), false, false)).copied().unwrap_or(0)
     }
 
     /// Grants or withdraws the right of kernels on `device` to use the memory of `peer`. Says whether that changed.
@@ -196,18 +218,22 @@ impl Memory {
         size: u64,
         budget: u64,
     ) -> Result<u64, MemoryError> {
+        let (bytes, written) = self.backing(&kind, size)?;
+        let mut table = self.table_mut();
+        let info = AllocationInfo { base: table.next_addresses(size), size, device: Some(device), kind };
+        if *table.usage(&info) + size > budget {
+            return Err(MemoryError::OutOfMemory(size));
+        }
+        Ok(table.insert(Allocation { info, bytes, written }))
+    }
+
+    /// The host's memory behind an allocation on a device.
+    fn backing(&self, kind: &AllocationKind, size: u64) -> Result<(Bytes, Option<Written>), MemoryError> {
+        use AllocationKind::{Device, Heap, Ordered};
         let exhausted = || MemoryError::OutOfMemory(size);
         let bytes = Bytes::zeroed(size as usize, 64).ok_or_else(exhausted)?;
-        let tracked = self.check_uninitialized && matches!(kind, AllocationKind::Device | AllocationKind::Heap);
-        let written = if tracked { Some(Written::new(size).ok_or_else(exhausted)?) } else { None };
-        let mut table = self.table_mut();
-        let base = FIRST_DEVICE_ADDRESS + table.addresses_used;
-        let info = AllocationInfo { base, size, device: Some(device), kind };
-        if *table.usage(&info) + size > budget {
-            return Err(exhausted());
-        }
-        table.addresses_used += size.next_multiple_of(SPACING) + SPACING;
-        Ok(table.insert(Allocation { info, bytes, written }))
+        let tracked = self.check_uninitialized && matches!(kind, Device | Heap | Ordered);
+        Ok((bytes, if tracked { Some(Written::new(size).ok_or_else(exhausted)?) } else { None }))
     }
 
     /// Takes the allocation that starts at `address` out of the address space, if its kind is `expected`.
@@ -224,8 +250,7 @@ impl Memory {
         };
         table.live.remove(&address);
         *table.usage(&allocation.info) -= allocation.info.size;
-        table.freed.truncate(REMEMBERED_FREES - 1);
-        table.freed.push_front(allocation.info.clone());
+        table.remember_free(allocation.info.clone());
         self.generation.fetch_add(1, Ordering::Release);
         Ok(allocation)
     }
@@ -256,9 +281,15 @@ impl Memory {
         let after = table.live.range(address..).next().map(|(_, allocation)| allocation);
         let live = table.at_or_before(address).into_iter().chain(after).map(|found| (&found.info, ""));
         let freed = table.freed.iter().map(|info| (info, ", which was freed"));
+        let reserved = table.reserved.values().map(|info| (info, ", which its stream has yet to allocate"));
         let distance =
             |info: &AllocationInfo| info.base.saturating_sub(address).max(address.saturating_sub(info.end()));
-        match live.chain(freed).min_by_key(|(info, _)| distance(info)).filter(|(info, _)| distance(info) < NEAR) {
+        match live
+            .chain(freed)
+            .chain(reserved)
+            .min_by_key(|(info, _)| distance(info))
+            .filter(|(info, _)| distance(info) < NEAR)
+        {
             Some((info, state)) => {
                 format!("{} {info}{state}", position(address.wrapping_sub(info.base) as i64, size, info.size))
             }

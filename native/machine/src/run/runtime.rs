@@ -14,6 +14,7 @@ pub enum Builtin {
     AssertFail,
     Malloc,
     Free,
+    SetConditional,
 }
 
 impl Builtin {
@@ -23,6 +24,7 @@ impl Builtin {
             "__assertfail" => Self::AssertFail,
             "malloc" | "__cuda_syscall_aligned_malloc" => Self::Malloc,
             "free" => Self::Free,
+            "cudaGraphSetConditional" => Self::SetConditional,
             _ => return None,
         })
     }
@@ -64,6 +66,11 @@ impl Builtin {
             Self::Malloc => Ok(memory
                 .allocate_as(AllocationKind::Heap, grid.module.device, first, grid.launch.heap_bytes)
                 .unwrap_or(0)),
+            // A driver makes the handle the address of the condition's four bytes.
+            Self::SetConditional => match memory.find(first).filter(|found| found.base == first && found.size == 4) {
+                Some(_) if memory.write(first, &(second as u32).to_le_bytes()).is_ok() => Ok(0),
+                _ => trap(FaultKind::IllegalAddress, lane, format!("{first:#x} is not a graph's conditional handle")),
+            },
             Self::Free if first == 0 => Ok(0),
             Self::Free => match memory.remove(first, |kind| *kind == AllocationKind::Heap) {
                 Ok(_) => {

@@ -1,0 +1,118 @@
+//! Stream-ordered allocations, from pools and from graphs. Each has its address at once, but has memory behind it
+//! only from the moment a stream reaches its allocation to the moment one reaches its free.
+
+use crate::driver::Driver;
+use crate::error::{Error, Result};
+use crate::pool::Pool;
+use crate::work::Work;
+use cuda4j_abi::*;
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+
+pub struct Ordered {
+    pub address: CUdeviceptr,
+    pub bytes: u64,
+    /// `None` for a graph's.
+    pool: Option<Arc<Pool>>,
+    has_free_node: AtomicBool,
+    driver: &'static Driver,
+}
+
+impl Ordered {
+    /// The stream has reached the allocation.
+    pub fn begin(&self) -> Result {
+        Ok(self.driver.memory.commit(self.address)?)
+    }
+
+    /// The stream has reached the free.
+    pub fn end(&self) {
+        self.driver.memory.decommit(self.address);
+    }
+}
+
+impl Drop for Ordered {
+    fn drop(&mut self) {
+        self.driver.memory.release(self.address);
+        match &self.pool {
+            Some(pool) => pool.stop_holding(self.bytes),
+            None => _ = self.driver.ordered.of_graphs.lock().remove(&self.address),
+        }
+    }
+}
+
+/// The allocations as the program's calls have left them, however far the streams have got.
+#[derive(Default)]
+pub struct Ledger {
+    outstanding: Mutex<HashMap<CUdeviceptr, Arc<Ordered>>>,
+    of_graphs: Mutex<HashMap<CUdeviceptr, Weak<Ordered>>>,
+}
+
+impl Ledger {
+    pub fn allocate_from(&self, driver: &'static Driver, pool: Arc<Pool>, bytes: u64) -> Result<Arc<Ordered>> {
+        pool.take(driver, bytes)?;
+        let address = driver.memory.reserve(pool.context.device, bytes);
+        let allocation = Arc::new(Ordered { address, bytes, pool: Some(pool), has_free_node: false.into(), driver });
+        self.outstanding.lock().insert(address, allocation.clone());
+        Ok(allocation)
+    }
+
+    /// Makes the allocation of a graph's node, which becomes outstanding each time the graph is launched.
+    pub fn allocate_for_graph(&self, driver: &'static Driver, device: u32, bytes: u64) -> Result<Arc<Ordered>> {
+        if bytes == 0 {
+            return Err(Error::invalid_value("cannot allocate 0 bytes"));
+        }
+        if bytes > driver.settings.memory_bytes {
+            return Err(driver.out_of_memory());
+        }
+        let address = driver.memory.reserve(device, bytes);
+        let allocation = Arc::new(Ordered { address, bytes, pool: None, has_free_node: false.into(), driver });
+        self.of_graphs.lock().insert(address, Arc::downgrade(&allocation));
+        Ok(allocation)
+    }
+
+    /// The work of a graph's node that frees `address`.
+    pub fn free_node(&self, address: CUdeviceptr) -> Result<Work> {
+        let found = self.of_graphs.lock().get(&address).and_then(Weak::upgrade);
+        match found {
+            None => Err(Error::invalid_value(format!("{address:#x} is not the address of an allocation node"))),
+            Some(allocation) if allocation.has_free_node.swap(true, Ordering::Relaxed) => {
+                Err(Error::invalid_value(format!("{address:#x} already has a node that frees it")))
+            }
+            Some(allocation) => Ok(Work::Free(allocation)),
+        }
+    }
+
+    /// Strikes off the allocation at `address`, if it is outstanding. The caller ends it in due course.
+    pub fn free(&self, address: CUdeviceptr) -> Option<Arc<Ordered>> {
+        let allocation = self.outstanding.lock().remove(&address)?;
+        allocation.pool.iter().for_each(|pool| pool.stop_using(allocation.bytes));
+        Some(allocation)
+    }
+
+    /// Enters the allocations and frees among a graph's `work`, or none of them if one is out of turn.
+    pub fn launch<'a>(&self, work: impl Iterator<Item = &'a Work>) -> Result {
+        let mut outstanding = self.outstanding.lock();
+        let mut changes = HashMap::new();
+        for work in work {
+            let (allocation, allocates, otherwise) = match work {
+                Work::Allocate(allocation) => (allocation, true, "an earlier launch has left allocated"),
+                Work::Free(allocation) => (allocation, false, "is not allocated"),
+                _ => continue,
+            };
+            let address = allocation.address;
+            let before = changes.insert(address, allocates.then_some(allocation));
+            if before.map_or_else(|| outstanding.contains_key(&address), |change| change.is_some()) == allocates {
+                return Err(Error::invalid_value(format!("the graph has a node for {address:#x}, which {otherwise}")));
+            }
+        }
+        for (address, change) in changes {
+            match change {
+                Some(allocation) => outstanding.insert(address, allocation.clone()),
+                None => outstanding.remove(&address),
+            };
+        }
+        Ok(())
+    }
+}
