@@ -67,7 +67,7 @@ fn a_stream_keeps_its_order_among_many_threads_and_past_a_full_queue() {
                 d.enter();
                 for step in 0..EACH {
                     let done = done.clone();
-                    d.cuMemsetD32_v2(cell, step as u32, 1);
+                    d.cuMemsetD32Async(cell, step as u32, 1, CUstream(0));
                     d.call_back(DEFAULT_STREAM, move |_| _ = done.compare_exchange(step, step + 1, SeqCst, SeqCst));
                 }
                 assert_eq!((d.read(cell), done.load(SeqCst)), (EACH as u32 - 1, EACH));

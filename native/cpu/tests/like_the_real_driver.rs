@@ -77,9 +77,16 @@ fn memory(d: &'static Driver) {
     expect!([1024, 1025].map(|bytes| d.cuMemcpyHtoD_v2(device, host, bytes)), [0, 1]);
     expect!([d.cuMemcpyHtoD_v2(0, host, 0), d.cuMemcpyDtoH_v2(host, 0, 4), d.cuMemcpyDtoD_v2(0, 0, 0)], [0, 1, 0]);
     expect!(d.cuMemcpyDtoH_v2(null_mut(), device, 4), 1);
-    expect!([d.cuMemsetD32_v2(device + 1, 0, 1), d.cuMemsetD16_v2(device + 2, 0, 1)], [1, 0]);
     expect!(
-        [d.cuMemsetD32_v2(device + 1, 0, 0), d.cuMemsetD8_v2(0, 0, 0), d.cuMemsetD32_v2(device, 0, 257)],
+        [d.cuMemsetD32Async(device + 1, 0, 1, CUstream(0)), d.cuMemsetD16Async(device + 2, 0, 1, CUstream(0))],
+        [1, 0]
+    );
+    expect!(
+        [
+            d.cuMemsetD32Async(device + 1, 0, 0, CUstream(0)),
+            d.cuMemsetD8Async(0, 0, 0, CUstream(0)),
+            d.cuMemsetD32Async(device, 0, 257, CUstream(0))
+        ],
         [0, 0, 1]
     );
     let kind = |address| {
@@ -283,7 +290,7 @@ fn launches(d: &'static Driver) {
 
     let with_extra = |extra| d.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, DEFAULT_STREAM, null_mut(), extra);
     expect!(with_extra(null_mut()), 1);
-    d.cuMemsetD32_v2(result[0], 0, 1);
+    d.cuMemsetD32Async(result[0], 0, 1, CUstream(0));
     let packed = |bytes: usize| {
         let mut extra = [1, result.as_mut_ptr().expose_provenance(), 2, ptr::from_ref(&bytes).expose_provenance(), 0];
         with_extra(extra.as_mut_ptr().cast())
@@ -321,7 +328,10 @@ fn faults(d: &'static Driver) {
         [status(|address| d.cuMemAlloc_v2(address, 4)), status(|free| d.cuMemGetInfo_v2(free, null_mut()))],
         [700; 2]
     );
-    expect!([d.launch(kernel, [1, 1, 0], device), d.cuMemsetD8_v2(device, 0, 1), d.load_status(HEADER, &[])], [700; 3]);
+    expect!(
+        [d.launch(kernel, [1, 1, 0], device), d.cuMemsetD8Async(device, 0, 1, CUstream(0)), d.load_status(HEADER, &[])],
+        [700; 3]
+    );
     expect!([d.cuStreamQuery(stream), d.cuEventQuery(event), d.call_back(stream, |_| {})], [700; 3]);
     expect!([d.cuMemFree_v2(device), d.cuMemFreeHost(pinned), d.cuModuleUnload(module)], [700; 3]);
     expect!([d.cuStreamDestroy_v2(stream), d.cuEventDestroy_v2(event)], [700; 2]);
