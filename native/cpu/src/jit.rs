@@ -72,7 +72,8 @@ pub struct JitOptions {
     threads_per_block: Option<Slot>,
     target: Option<u32>,
     has_fallback: bool,
-    verbose: bool,
+    /// Without it, the information log stays empty.
+    pub verbose: bool,
     elapsed: Duration,
 }
 
@@ -144,7 +145,7 @@ impl JitOptions {
     /// Adds one step's time, information and error, if any, to the results.
     pub fn report(&mut self, elapsed: Duration, info: &str, error: Option<&Error>) {
         self.elapsed += elapsed;
-        self.info.append(if self.verbose { info } else { "" });
+        self.info.append(info);
         self.errors.append(&error.map(|error| format!("error   : {}", error.detail)).unwrap_or_default());
         if let Some(slot) = self.wall_time {
             slot.set((self.elapsed.as_secs_f32() * 1000.0).to_bits());

@@ -25,11 +25,12 @@ impl Linker {
     }
 
     /// Adds an input. One that is bad in itself leaves the linker as it was; one that repeats a name dooms the link.
-    pub fn add(&mut self, driver: &Driver, kind: CUjitInputType, name: &str, image: &[u8]) -> Result {
+    pub fn add(&mut self, driver: &Driver, kind: CUjitInputType, name: &str, image: &[u8], verbose: bool) -> Result {
         let start = Instant::now();
         let added = self.take(kind, name, image, driver.settings.capability);
         let info = added.as_ref().map(|names| format!("info    : {name} defines {}", names.join(", ")));
-        self.options.report(start.elapsed(), &info.unwrap_or_default(), added.as_ref().err());
+        let info = info.ok().filter(|_| verbose || self.options.verbose).unwrap_or_default();
+        self.options.report(start.elapsed(), &info, added.as_ref().err());
         added.map(drop)
     }
 
@@ -51,7 +52,7 @@ impl Linker {
             // Loading is what finds unresolved names.
             let start = Instant::now();
             let linked = Module::load(&driver.memory, self.context.device, &self.units).map_err(link_error);
-            let info = linked.as_ref().map(module::describe).unwrap_or_default();
+            let info = linked.as_ref().ok().filter(|_| self.options.verbose).map(module::describe).unwrap_or_default();
             self.options.report(start.elapsed(), &info, linked.as_ref().err());
             linked?;
         }

@@ -51,7 +51,10 @@ impl Module {
         });
         match &loaded {
             Err(error) => options.report(start.elapsed(), "", Some(error)),
-            Ok(code) if is_new(image) => options.report(start.elapsed(), &describe(code), None),
+            Ok(code) if is_new(image) => {
+                let info = if options.verbose { describe(code) } else { String::new() };
+                options.report(start.elapsed(), &info, None);
+            }
             Ok(_) => options.report(Duration::ZERO, "", None),
         }
         let code = loaded?;

@@ -36,7 +36,7 @@ pub unsafe fn cuLinkAddData_v2(
     let (image, options) =
         unsafe { (slice::from_raw_parts(data.cast(), bytes), JitOptions::read(option_count, options, values)?) };
     options.check_for_input()?;
-    linker.lock().add(driver, kind, name.optional().as_deref().unwrap_or("PTX"), image)
+    linker.lock().add(driver, kind, name.optional().as_deref().unwrap_or("PTX"), image, options.verbose)
 }
 
 pub fn cuLinkComplete(linker: CUlinkState, image: Out<*mut c_void>, bytes: Out<usize>) -> Result {
