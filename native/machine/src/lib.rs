@@ -8,6 +8,7 @@
 
 mod decode;
 mod error;
+mod float_rules;
 mod link;
 mod memory;
 mod module;

@@ -208,6 +208,17 @@ impl Format {
         (self.bias() as u64) << self.fraction_bits
     }
 
+    pub fn least_normal(self) -> u64 {
+        1 << self.fraction_bits
+    }
+
+    /// A quiet NaN with the sign of `nan`, which is in the format `from`, and as much of its payload as fits.
+    pub fn nan_like(self, nan: u64, from: Self) -> u64 {
+        let payload = nan << (64 - from.fraction_bits) >> (64 - self.fraction_bits);
+        let sign = if nan & from.sign() == 0 { 0 } else { self.sign() };
+        sign | (self.largest + 1) | self.least_normal() >> 1 | payload
+    }
+
     pub fn is_nan(self, bits: u64) -> bool {
         bits & (self.sign() - 1) > (self.largest + 1).min(self.sign() - 2)
     }

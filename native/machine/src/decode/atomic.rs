@@ -2,10 +2,10 @@
 
 use super::Decoder;
 use super::emit::{extend, number, packed};
-use super::float::{Float, extreme};
 use super::moves::space_named;
 use super::resolve::Value;
 use crate::error::Checked;
+use crate::float_rules::{Float, extreme};
 use crate::rows::lanes;
 use crate::run::transfer::Address;
 use crate::run::{Area, Purpose};
@@ -23,9 +23,11 @@ fn add_singles(old: u64, [value, _]: [u64; 2], _: Type, global: bool) -> u64 {
     flush((a + b).settle([]).to_bits().into())
 }
 
-fn add_doubles(old: u64, [value, _]: [u64; 2], _: Type, _: bool) -> u64 {
-    let operands @ [a, b] = [old, value].map(f64::from_bits);
-    (a + b).settle(operands).to_bits()
+/// In global memory, a GPU passes on a NaN as it is.
+fn add_doubles(old: u64, [value, _]: [u64; 2], _: Type, global: bool) -> u64 {
+    let [a, b] = [old, value].map(f64::from_bits);
+    let nan = [value, old].into_iter().find(|&bits| global && Format::DOUBLE.is_nan(bits));
+    nan.unwrap_or((a + b).settle([b, a]).to_bits())
 }
 
 fn on_halves(operands: [u64; 2], ty: Type, function: impl Fn(Format, u64, u64) -> u64) -> u64 {

@@ -2,9 +2,9 @@
 
 use super::Decoder;
 use super::emit::{extend, number, saturate};
-use super::float::{Float, QUIET};
 use super::half::Half;
 use crate::error::Checked;
+use crate::float_rules::Float;
 use crate::rows::Slot;
 use crate::softfloat::{Format, Number, Rounding};
 use cuda4j_ptx::Type::{self, *};
@@ -62,11 +62,10 @@ impl Conversion {
 
     /// Conversions to and from doubles keep a NaN's sign and as much of its payload as fits.
     fn nan(self, bits: u64, format: Format) -> u64 {
-        match (self.to, self.from) {
-            (F64, F64) => bits | QUIET,
-            (F64, F32) => bits >> 31 << 63 | 0x7ff << 52 | QUIET | (bits & 0x7f_ffff) << 29,
-            (F32, F64) => bits >> 63 << 31 | 0x7fc0_0000 | bits >> 29 & 0x7f_ffff,
-            (F32, Bf16) => bits << 16,
+        match (self.to, self.from, Format::of(self.from)) {
+            (F64, _, Some(from)) | (_, F64, Some(from)) => format.nan_like(bits, from),
+            (F32, Bf16, _) => bits << 16,
+            (Tf32, ..) if self.rounding == Rounding::Away => bits >> 13,
             _ => format.nan(),
         }
     }
@@ -85,7 +84,8 @@ impl Decoder<'_> {
             from,
             rounding: self.modifiers.rounding("").unwrap_or(Rounding::Nearest),
             to_whole: self.modifiers.rounding("i"),
-            flushes: self.modifiers.flag("ftz"),
+            // A GPU does not flush on the way to a half, which shows when rounding up or down.
+            flushes: self.modifiers.flag("ftz") && to != F16,
             saturates: self.modifiers.flag("sat"),
             rectifies: self.modifiers.flag("relu"),
             stays_finite: self.modifiers.flag("satfinite"),

@@ -5,52 +5,13 @@
 use super::Decoder;
 use super::emit::{Captured, packed};
 use crate::error::Checked;
-use crate::rows::{Scalar, Slot};
-use crate::softfloat::{Format, Number, Rounding};
+use crate::float_rules::{Exact, Float, directed_fma, extreme, settle};
+use crate::rows::{Slot, lanes};
+use crate::simd::vectorized;
+use crate::softfloat::{Format, Rounding};
 use cuda4j_ptx::Type::{self, *};
 
 pub const FLOATS: [Type; 6] = [F32, F64, F16, F16x2, Bf16, Bf16x2];
-pub const QUIET: u64 = 1 << 51;
-
-pub trait Float: Scalar {
-    /// Replaces a NaN result by the one that a GPU makes from these operands.
-    fn settle<const N: usize>(self, operands: [Self; N]) -> Self;
-}
-
-impl Float for f32 {
-    #[inline(always)]
-    fn settle<const N: usize>(self, _: [Self; N]) -> Self {
-        if self.is_nan() { f32::from_bits(0x7fff_ffff) } else { self }
-    }
-}
-
-impl Float for f64 {
-    /// A NaN operand is passed on, made quiet. Of several, the last counts.
-    #[inline(always)]
-    fn settle<const N: usize>(self, operands: [Self; N]) -> Self {
-        let mut nan = 0xfff8 << 48;
-        for operand in operands {
-            nan = if operand.is_nan() { operand.to_bits() | QUIET } else { nan };
-        }
-        if self.is_nan() { f64::from_bits(nan) } else { self }
-    }
-}
-
-/// Like [`Float::settle`], for the bits of any format.
-pub fn settle<const N: usize>(format: Format, result: u64, operands: [u64; N]) -> u64 {
-    match format {
-        Format::DOUBLE => f64::from_bits(result).settle(operands.map(f64::from_bits)).to_bits(),
-        _ if format.is_nan(result) => format.nan(),
-        _ => result,
-    }
-}
-
-/// The lesser or greater of two floats' bits, with -0 below +0. A NaN loses to a number.
-pub fn extreme(format: Format, greatest: bool, a: u64, b: u64) -> u64 {
-    let rank = |bits: u64| if bits & format.sign() == 0 { bits as i64 } else { !(bits ^ format.sign()) as i64 };
-    let keeps_a = format.is_nan(b) || !format.is_nan(a) && (rank(a) > rank(b)) == greatest;
-    settle(format, if keeps_a { a } else { b }, [a, b])
-}
 
 /// A type, and what an instruction does to its operands and result.
 #[derive(Clone, Copy)]
@@ -60,6 +21,8 @@ pub struct Style {
     pub flushes: bool,
     saturates: bool,
     rectifies: bool,
+    /// The operation, if it is an IEEE one.
+    exact: Option<Exact>,
 }
 
 impl Style {
@@ -77,36 +40,15 @@ impl Style {
     }
 }
 
-/// The rounded sum, and exactly what it leaves out.
-#[inline(always)]
-pub fn two_sum(a: f64, b: f64) -> (f64, f64) {
-    let sum = a + b;
-    (sum, (a - (sum - (sum - a))) + (b - (sum - a)))
-}
-
-/// `a * b + c` for singles, rounded towards zero or an infinity.
-#[inline(always)]
-fn directed_fma(a: f32, b: f32, c: f32, rounding: Rounding) -> f32 {
-    // The product is exact in a double.
-    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(c));
-    let (sum, lost) = two_sum(product, addend);
-    let nearest = (if rounding == Rounding::Down { -(-product - addend) } else { sum }) as f32;
-    let error = if nearest.is_infinite() { sum - f64::from(nearest) } else { sum - f64::from(nearest) + lost };
-    let negative = nearest.is_sign_negative();
-    let (too_large, too_small) = if negative { (error > 0.0, error < 0.0) } else { (error < 0.0, error > 0.0) };
-    let grows = (rounding == Rounding::Down) & negative | (rounding == Rounding::Up) & !negative;
-    f32::from_bits(nearest.to_bits().wrapping_add((grows & too_small).into()).wrapping_sub((!grows & too_large).into()))
-}
-
 impl Decoder<'_> {
     /// Takes the next type, which must be a float, and `.ftz`.
     pub(super) fn style(&mut self) -> Checked<Style> {
         let ty = self.modifiers.type_in(&FLOATS)?;
         let format = Format::of(ty).ok_or_else(|| self.unsupported())?;
-        Ok(Style { ty, format, flushes: self.modifiers.flag("ftz"), saturates: false, rectifies: false })
+        Ok(Style { ty, format, flushes: self.modifiers.flag("ftz"), saturates: false, rectifies: false, exact: None })
     }
 
-    /// A row with a single's subnormals turned to zero.
+    /// A row with a single's subnormals turned to zero, and its NaNs to the GPU's own.
     pub(super) fn flushed(&mut self, source: Slot) -> Slot {
         let flushed = self.scratch(F32);
         self.flush(flushed, source);
@@ -114,7 +56,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn flush(&mut self, target: Slot, source: Slot) {
-        self.map1(target, source, |bits: u32| if bits & 0x7f80_0000 == 0 { bits & 1 << 31 } else { bits });
+        self.map1(target, source, |a: f32| (if a.abs() < f32::MIN_POSITIVE { 0f32.copysign(a) } else { a }).settle([]));
     }
 
     pub(super) fn saturate_single(&mut self, target: Slot, source: Slot) {
@@ -131,11 +73,30 @@ impl Decoder<'_> {
         emit(self, target, sources);
         if style.flushes {
             self.flush(target, target);
+            style.exact.into_iter().for_each(|exact| self.flush_if_rounded_up(exact, target, sources.into()));
         }
         if style.saturates {
             self.saturate_single(target, target);
         }
         Ok(())
+    }
+
+    /// Works out again the singles that came to the least normal value, which a GPU may flush.
+    fn flush_if_rounded_up(&mut self, exact: Exact, target: Slot, sources: Vec<Slot>) {
+        self.ops.push(vectorized(
+            #[inline(always)]
+            move |context, mask| {
+                let rows = context.rows;
+                let is_least = |bits: u32| bits << 1 == f32::MIN_POSITIVE.to_bits() << 1;
+                if rows.get(target).into_iter().fold(false, |any, bits| any | is_least(bits)) {
+                    for lane in lanes(mask).filter(|&lane| is_least(rows.lane(target, lane) as u32)) {
+                        let operands: Vec<_> = sources.iter().map(|&source| rows.lane(source, lane)).collect();
+                        rows.set_lane(target, lane, exact.apply(Format::SINGLE, true, &operands));
+                    }
+                }
+                Ok(())
+            },
+        ));
     }
 
     /// Emits an instruction on any float type, as a function of the bits of each element.
@@ -149,24 +110,17 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    fn exactly<const N: usize>(
-        &mut self,
-        style: Style,
-        rounding: Rounding,
-        function: fn([Number; N], Rounding) -> Number,
-    ) -> Checked {
-        let format = style.format;
-        self.in_bits(style, move |bits: [u64; N]| {
-            settle(format, format.encode(function(bits.map(|bits| format.decode(bits)), rounding), rounding), bits)
-        })
+    fn exactly<const N: usize>(&mut self, style: Style, exact: Exact) -> Checked {
+        self.in_bits(style, move |bits: [u64; N]| exact.apply(style.format, style.flushes, &bits))
     }
 
     pub(super) fn float_arithmetic(&mut self, name: &str) -> Checked {
         let (saturates, rectifies) = (self.modifiers.flag("sat"), self.modifiers.flag("relu"));
-        let style = Style { saturates, rectifies, ..self.style()? };
         let rounding = self.modifiers.rounding("").unwrap_or(Rounding::Nearest);
         let estimate =
             matches!(name, "div" | "rcp" | "sqrt").then(|| self.modifiers.any_of(&["approx", "full"])).flatten();
+        let exact = Exact::named(name, rounding);
+        let style = Style { saturates, rectifies, exact: estimate.is_none().then_some(exact), ..self.style()? };
         match (name, style.ty, rounding) {
             ("rcp", F64, _) if estimate.is_some() => self.estimate_double(style, f64::recip),
             ("div", F32, _) if estimate == Some("approx") => self.in_vectors(style, |decoder, target, sources| {
@@ -188,13 +142,9 @@ impl Decoder<'_> {
             }
             ("add" | "sub" | "mul" | "fma", _, Rounding::Nearest) if !style.flushes && !saturates && !rectifies => self
                 .as_fma(name, style, rounding, |decoder, target, sources| decoder.half_fma(style.ty, target, sources)),
-            ("add", ..) => self.exactly(style, rounding, |[a, b], rounding| a.add(b, rounding)),
-            ("sub", ..) => self.exactly(style, rounding, |[a, b], rounding| a.add(-b, rounding)),
-            ("mul", ..) => self.exactly(style, rounding, |[a, b], _| a * b),
-            ("div", ..) => self.exactly(style, rounding, |[a, b], _| a / b),
-            ("rcp", ..) => self.exactly(style, rounding, |[a], _| Number::from(1) / a),
-            ("sqrt", ..) => self.exactly(style, rounding, |[a], _| a.sqrt()),
-            _ => self.exactly(style, rounding, |[a, b, c], rounding| (a * b).add(c, rounding)),
+            ("rcp" | "sqrt", ..) => self.exactly::<1>(style, exact),
+            ("fma" | "mad", ..) => self.exactly::<3>(style, exact),
+            _ => self.exactly::<2>(style, exact),
         }
     }
 
@@ -224,22 +174,22 @@ impl Decoder<'_> {
 
     fn nearest_arithmetic(&mut self, name: &str, style: Style) -> Checked {
         macro_rules! emit {
-            ($map:ident, $sources:tt, |$($operand:ident),*| $value:expr) => {
+            ($map:ident, $sources:tt, |$($operand:ident),*| $value:expr, $nan_order:expr) => {
                 with_type!(T = style.ty, { F32 => f32, _ => f64 }, self.in_vectors(style, |decoder, target, $sources| {
-                    decoder.$map(target, emit!($sources), |$($operand: T),*| $value.settle([$($operand),*]))
+                    decoder.$map(target, emit!($sources), |$($operand: T),*| $value.settle($nan_order))
                 }))
             };
             ([$only:ident]) => { $only };
             ($all:ident) => { $all };
         }
         match name {
-            "add" => emit!(map2, sources, |a, b| a + b),
-            "sub" => emit!(map2, sources, |a, b| a - b),
-            "mul" => emit!(map2, sources, |a, b| a * b),
-            "div" => emit!(map2, sources, |a, b| a / b),
-            "rcp" => emit!(map1, [source], |a| a.recip()),
-            "sqrt" => emit!(map1, [source], |a| a.sqrt()),
-            _ => emit!(map3, sources, |a, b, c| a.mul_add(b, c)),
+            "add" => emit!(map2, sources, |a, b| a + b, [a, b]),
+            "sub" => emit!(map2, sources, |a, b| a - b, [a, b]),
+            "mul" => emit!(map2, sources, |a, b| a * b, [a, b]),
+            "div" => emit!(map2, sources, |a, b| a / b, [b, a]),
+            "rcp" => emit!(map1, [source], |a| a.recip(), [a]),
+            "sqrt" => emit!(map1, [source], |a| a.sqrt(), [a]),
+            _ => emit!(map3, sources, |a, b, c| a.mul_add(b, c), [a, c, b]),
         }
     }
 
@@ -336,27 +286,5 @@ impl Decoder<'_> {
             passes.contains(&category).into()
         });
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_quick_directed_fma_agrees_with_the_exact_one() {
-        let mut random = fastrand::Rng::with_seed(2);
-        let edges = [0, 1, 0x0080_0000, 0x3f80_0000, 0x3f80_0001, 0x3f7f_ffff, 0x7f7f_ffff, 0x7f80_0000, 0x7fc0_0000];
-        let mut value =
-            || [edges[random.usize(..edges.len())], random.u32(..)][random.usize(..2)] ^ random.u32(..2) << 31;
-        for _ in 0..100_000 {
-            let bits = [value(), value(), value()];
-            let ([a, b, c], [x, y, z]) =
-                (bits.map(f32::from_bits), bits.map(|bits| Format::SINGLE.decode(bits.into())));
-            for rounding in [Rounding::Zero, Rounding::Down, Rounding::Up] {
-                let exact = Format::SINGLE.encode((x * y).add(z, rounding), rounding) as u32;
-                assert_eq!(directed_fma(a, b, c, rounding).settle([]).to_bits(), exact, "{bits:x?} {rounding:?}");
-            }
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! Halves and bfloats that round to nearest, worked out in doubles with no branches, so that the loops vectorise.
 
 use super::Decoder;
-use super::float::two_sum;
+use crate::float_rules::two_sum;
 use crate::rows::Slot;
 use cuda4j_ptx::Type;
 

@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use super::compare::Relation;
-use super::emit::{extend, saturate};
+use super::emit::{extend, number, saturate};
 use super::resolve::Value;
 use crate::error::Checked;
 use crate::rows::Slot;
@@ -71,6 +71,9 @@ impl Decoder<'_> {
         if !fits(&from_a) || !fits(&from_b) || !writes_inside {
             return Err(self.unsupported());
         }
+        // Against the manual, a GPU adds whole words in 32 bits. It then extends the sum's sign, whatever its type.
+        let wraps = base == "add" && written.bits == 32 && !(saturates && signed_result);
+        let widen = move |sum: i128| number(extend(sum as u64, 32, true), if signed_result { S64 } else { U64 });
         self.per_lane(target, [a, b, rest], move |[a, b, rest]| {
             // Side by side, both selectors pick from the fields of both operands.
             let (a, b) = if count == 1 { (a, b) } else { (b << 32 | a, b << 32 | a) };
@@ -81,7 +84,11 @@ impl Decoder<'_> {
                     Operation::Arithmetic(function) => function(a, b),
                     Operation::Compare(relation) => relation.holds(a, b).into(),
                 };
-                let value = if saturates { saturate(value, written.bits, signed_result) } else { value };
+                let value = match (wraps, saturates) {
+                    (true, _) => widen(value),
+                    (_, true) => saturate(value, written.bits, signed_result),
+                    _ => value,
+                };
                 let place = |value: u64| extend(value, written.bits, false) << (field * written.bits);
                 match accumulate {
                     Some(function) => function(value, (extend(result, 32, signed_result) as i64).into()) as u64,
