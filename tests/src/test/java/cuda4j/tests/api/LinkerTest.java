@@ -48,6 +48,16 @@ class LinkerTest extends OnDevice {
     assertEquals(0, linker.getWallTime());
   }
 
+  /** NVIDIA's linker keeps state in the thread that calls it. */
+  @Test
+  void eachStepOfALinkMayComeFromAnotherThread() throws Exception {
+    var linker = new CudaLinker(device);
+    Threads.onNewThread(() -> linker.add(PTX, Ptx.unseen(Ptx.CALLER), "caller.ptx"));
+    Threads.onNewThread(() -> linker.add(PTX, Ptx.unseen(Ptx.CALLEE), "callee.ptx"));
+    Threads.onNewThread(() -> assertTriples(linker.complete()));
+    Threads.onNewThread(linker::destroy);
+  }
+
   @Test
   void aLinkReportsItsLogAndTimeEvenAfterItIsDestroyed() throws Exception {
     CudaJitOptions options = reporting();
