@@ -99,7 +99,7 @@ class LinkerTest extends OnDevice {
 
   @Test
   void anInputsOwnOptionsReceiveItsResults() throws Exception {
-    CudaLinker linker = own(new CudaLinker(device));
+    CudaLinker linker = own(new CudaLinker(device, new CudaJitOptions().setLogVerbose(true)));
     CudaJitOptions good = reporting();
     linker.add(PTX, Ptx.unseen(Ptx.CALLER), "caller.ptx", good);
     assertFalse(good.getInfoLogBuffer().isBlank());
