@@ -3,7 +3,7 @@
 use crate::cache::Key;
 use crate::dependencies::Dependencies;
 use crate::toolkit::identity;
-use crate::{Cache, Error, Result, Toolkit, Unit, supplements};
+use crate::{Cache, Error, Result, Toolkit, Unit, names, supplements};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::path::PathBuf;
@@ -128,6 +128,7 @@ impl Compilation {
                 Ok(Output { format, architecture, code, log, lowered_names, cached: false })
             }
             Err(Error::Rejected(log)) => {
+                let log = names::demangle_log(&self.unit.restore_directives(&log));
                 Err(Error::Rejected(supplements::with_advice(log, toolkit, self.device_runtime)))
             }
             Err(error) => Err(error),

@@ -4,7 +4,7 @@ use crate::cache::Key;
 use crate::compile::capability;
 use crate::dependencies::Dependencies;
 use crate::toolkit::identity;
-use crate::{Cache, Error, Format, Output, Result, Toolkit, image, names};
+use crate::{Cache, Error, Format, Output, Result, Toolkit, image, names, supplements};
 use serde::Serialize;
 use std::collections::HashMap;
 
@@ -76,9 +76,9 @@ impl Link {
 
     fn explain(&self, error: Error) -> Error {
         let Error::Rejected(log) = error else { return error };
-        let mut log = log.split('\'').map(names::signature).collect::<Vec<_>>().join("'");
+        let mut log = names::demangle_log(&log);
         if !self.device_runtime && ["'cuda", "'__cuda"].iter().any(|sign| log.contains(sign)) {
-            log += "\nnote: link the device runtime with CompileOptions.withDeviceRuntime(true)";
+            log = format!("{log}\nnote: {}", supplements::DEVICE_RUNTIME_ADVICE);
         }
         Error::Rejected(log)
     }

@@ -29,6 +29,11 @@ pub fn signature(symbol: &str) -> String {
     demangle(symbol, DemangleOptions::new())
 }
 
+/// Demangles the symbols that a log names in single quotes.
+pub(crate) fn demangle_log(log: &str) -> String {
+    log.split('\'').map(signature).collect::<Vec<_>>().join("'")
+}
+
 /// The symbols that `name` may mean. Overloads are told apart by adding the parameter types to the name.
 pub fn matching<'a>(name: &str, symbols: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let wanted = spelling(name.trim_start().trim_start_matches('&').trim_start_matches("::"));

@@ -9,6 +9,9 @@ pub fn device_runtime_overloads() -> SourceFile {
     SourceFile { name: "cuda4j_device_runtime.h".into(), text: include_bytes!("device_runtime.h").into() }
 }
 
+pub const DEVICE_RUNTIME_ADVICE: &str = "to launch kernels or call the CUDA runtime from a kernel, link the device \
+    runtime: CompileOptions.withDeviceRuntime(true), or --device-runtime on the command line";
+
 pub const CUB_UMBRELLA: &str = "cub/cub.cuh";
 
 /// CUB's umbrella header pulls in host code, which NVRTC rejects. This one has the parts of it that a kernel can use.
@@ -33,11 +36,12 @@ pub fn with_advice(log: String, toolkit: &Toolkit, has_device_runtime: bool) -> 
     let needs_device_runtime = ["device-side kernel launch", "kernel launch from __device__", "identifier \"cuda"];
     let advice = match missing_file {
         Some(name) => missing_file_advice(name, toolkit),
-        None if !has_device_runtime && needs_device_runtime.iter().any(|sign| log.contains(sign)) => Some(
-            "to launch kernels or call the CUDA runtime from a kernel, link the device runtime with \
-             CompileOptions.withDeviceRuntime(true)"
-                .into(),
-        ),
+        None if !has_device_runtime && needs_device_runtime.iter().any(|sign| log.contains(sign)) => {
+            Some(DEVICE_RUNTIME_ADVICE.into())
+        }
+        None if log.contains("Unresolved extern") => {
+            Some("define it, or compile relocatable code and link the unit that does".into())
+        }
         None => None,
     };
     match advice {

@@ -22,6 +22,8 @@ pub struct Unit {
     pub(crate) external: BTreeSet<String>,
     /// Whether the preprocessor may open a file that is not known here.
     pub(crate) has_computed_include: bool,
+    /// The external names that were written in quotes.
+    requoted: BTreeSet<String>,
 }
 
 impl Unit {
@@ -36,6 +38,7 @@ impl Unit {
         let mut known: HashSet<String> = given.iter().map(|header| header.name.clone()).collect();
         let mut pending: VecDeque<_> = [main].into_iter().chain(given).collect();
         let (mut files, mut external, mut has_computed_include) = (Vec::new(), BTreeSet::new(), false);
+        let mut requoted = BTreeSet::new();
         while let Some(file) = pending.pop_front() {
             let original = normalise(&file)?;
             let (mut text, mut copied) = (Vec::with_capacity(original.len()), 0);
@@ -55,6 +58,7 @@ impl Unit {
                     // Brackets keep NVRTC from looking in the working directory, which the cache does not watch.
                     None => {
                         let operand = format!("<{name}>");
+                        requoted.extend(quoted.then(|| name.clone()));
                         external.insert(name);
                         operand
                     }
@@ -67,7 +71,13 @@ impl Unit {
             files.push(SourceFile { name: file.name, text });
         }
         let main = files.remove(0);
-        Ok(Self { main, headers: files, external, has_computed_include })
+        Ok(Self { main, headers: files, external, has_computed_include, requoted })
+    }
+
+    /// Makes a log quote the directive for a missing file as its author wrote it.
+    pub(crate) fn restore_directives(&self, log: &str) -> String {
+        let restore = |log: String, name| log.replace(&format!("include <{name}>"), &format!("include \"{name}\""));
+        self.requoted.iter().fold(log.to_owned(), restore)
     }
 }
 

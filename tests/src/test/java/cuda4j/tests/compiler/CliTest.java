@@ -187,7 +187,7 @@ class CliTest {
     assertThat(report.get("ok").getAsBoolean()).isFalse();
     assertThat(report.getAsJsonArray("problems").asList().stream().map(JsonElement::getAsString))
         .satisfiesExactly(
-            problem -> assertThat(problem).contains(driver.toString(), "CUDA4J_DRIVER=cpu"),
+            problem -> assertThat(problem).contains(driver.toString(), "NVIDIA's driver"),
             problem -> assertThat(problem).contains("pip install"));
   }
 }

@@ -175,6 +175,7 @@ class CompileTest {
         .withMessageContaining("sm_80");
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withDefine("A B"));
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withDefine("A", "1\n2"));
+    assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withFlags("-arch=sm_90"));
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withMaxRegisters(0));
     assertThatIllegalArgumentException().isThrownBy(() -> DEFAULTS.withFlags("-w\0"));
     assertThatIllegalArgumentException()

@@ -82,6 +82,8 @@ class DiagnosticsTest {
     assertError(failure(source(""), DEFAULTS.withFlags("--nonsense")), "--nonsense");
     assertError(failure(source(""), DEFAULTS.withArchitecture("sm_30")), "sm_75, sm_80");
     assertError(failure(source("__global__ void k() { asm(\"frob;\"); }"), cubin), "frob");
+    assertError(
+        failure(source("__device__ void f(int); __global__ void k() { f(1); }"), cubin), "f(int)");
     assertError(failure(source("__global__ void k() {"), DEFAULTS), "expected a \"}\"");
     assertError(failure(source("").withNameExpressions("absent"), DEFAULTS), "absent");
   }

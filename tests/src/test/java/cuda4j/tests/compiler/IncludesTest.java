@@ -126,7 +126,7 @@ class IncludesTest {
   @Test
   void whatIsMissingIsNamed() {
     assertThat(failure(source("\n#include \"absent.h\""), DEFAULTS))
-        .hasMessageContainingAll("k.cu:2:", "absent.h");
+        .hasMessageContainingAll("k.cu:2:", "#include \"absent.h\"");
     assertThatIOException()
         .isThrownBy(() -> CudaSource.ofFile(folder.resolve("no.cu")))
         .withMessageContaining("no.cu");

@@ -13,15 +13,27 @@ import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.compiler.CudaToolkit;
 import com.ibm.cuda.compiler.MissingToolkitException;
 import cuda4j.tests.support.ChildJvm;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
 class ToolkitSearchTest {
   @TempDir Path folder;
+  private final List<Path> links = new ArrayList<>();
+
+  /** JUnit would warn of each link that leads out of its folder. */
+  @AfterEach
+  void removeLinks() throws IOException {
+    for (Path link : links) {
+      Files.delete(link);
+    }
+  }
 
   private ChildJvm unaided() {
     ChildJvm child = new ChildJvm().setting("toolkit", null).setting("cache", "off");
@@ -37,7 +49,8 @@ class ToolkitSearchTest {
     Path link =
         Files.createDirectories(folder.resolve(lib))
             .resolve("libnvrtc.so." + real.getMajorVersion());
-    return Files.createSymbolicLink(link, real.getLibrary());
+    links.add(Files.createSymbolicLink(link, real.getLibrary()));
+    return link;
   }
 
   private static void assertOrigin(ChildJvm child, String origin) throws Exception {

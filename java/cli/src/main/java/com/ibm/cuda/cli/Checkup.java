@@ -127,9 +127,9 @@ final class Checkup {
       }
     }
     problems.add(
-        ("There is no device: " + reason)
-            + "\nInstall NVIDIA's driver (in a container, pass the GPU through), or set"
-            + " CUDA4J_DRIVER=cpu to run kernels on the CPU.");
+        "There is no device: "
+            + reason
+            + "\nA GPU needs NVIDIA's driver, and a container must be given the GPU.");
     return null;
   }
 

@@ -195,6 +195,7 @@ public final class CompileOptions {
    *
    * @param flags such as {@code --fmad=false}
    * @return the changed copy
+   * @throws IllegalArgumentException for {@code -arch}, which {@link #withArchitecture} must set
    */
   public CompileOptions withFlags(String... flags) {
     return with(copy -> addFlags(copy.flags, flags));
@@ -253,6 +254,10 @@ public final class CompileOptions {
 
   private static void addFlags(List<String> list, String... flags) {
     for (String flag : flags) {
+      if (flag.startsWith("-arch") || flag.startsWith("--gpu-architecture")) {
+        throw new IllegalArgumentException(
+            "Set the architecture with its own option, not with the flag " + flag);
+      }
       list.add(Arguments.requireLine("A flag", flag));
     }
   }
