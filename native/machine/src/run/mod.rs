@@ -162,7 +162,12 @@ impl<'a> Grid<'a> {
     fn run_blocks(&self, mut between_slices: impl FnMut()) -> Result<(), Fault> {
         let mut cache = Cache::default();
         let (mut resident, mut spare) = (Vec::<Block>::new(), Vec::new());
-        let (mut wanted, mut stalled) = (1, 0);
+        // A cooperative grid is resident from the start, in equal shares.
+        let (least, most) = match self.launch.cooperative {
+            true => (self.blocks.div_ceil(*CORES as u64) as usize, usize::MAX),
+            false => (1, MAX_RESIDENT_BLOCKS),
+        };
+        let (mut wanted, mut stalled) = (least, 0);
         loop {
             while resident.len() < wanted
                 && let index = self.next_block.fetch_add(1, Relaxed)
@@ -189,14 +194,12 @@ impl<'a> Grid<'a> {
                 }
                 between_slices();
             }
-            wanted = resident.len().max(1);
-            if stalled >= wanted {
+            wanted = resident.len().max(least);
+            if stalled >= resident.len().max(1) {
                 thread::yield_now();
-                if self.launch.cooperative {
-                    wanted += wanted.div_ceil(4);
-                } else if stalled >= STALLED_SLICES {
-                    (wanted, stalled) = ((wanted * 2).min(MAX_RESIDENT_BLOCKS), 0);
-                }
+            }
+            if stalled >= STALLED_SLICES {
+                (wanted, stalled) = ((wanted * 2).min(most), 0);
             }
         }
     }
