@@ -119,3 +119,26 @@ fn a_fat_binary_gives_its_best_ptx_however_it_is_packed() {
     assert_eq!(d.load_status(fat_binary(&[&cubin, &newer]), &[]), CUDA_ERROR_NO_BINARY_FOR_GPU);
     assert!(d.detail().ends_with("holds a binary for sm_75, PTX for sm_90"), "{}", d.detail());
 }
+
+#[test]
+fn an_input_may_use_every_kind_of_extern_before_it_is_defined() {
+    let d = driver();
+    let user = ".extern .global .u32 cell; .extern .global .b8 open[]; .extern .const .u32 five; .extern .func f();
+        .global .u64 pointers[2] = {f, cell};
+        .visible .entry k(.param .u64 p) {
+          .reg .u32 v, w; .reg .u64 a;
+          call f; ld.global.u32 v, [cell]; ld.const.u32 w, [five]; add.u32 v, v, w;
+          ld.global.u8 w, [open+1]; add.u32 v, v, w; ld.param.u64 a, [p]; st.global.u32 [a], v;
+        }";
+    let provider = ".visible .global .u32 cell; .visible .global .b8 open[2] = {0, 30}; .visible .const .u32 five = 5;
+        .visible .func f() { st.global.u32 [cell], 100; }";
+    let linker = made(|linker| d.cuLinkCreate_v2(0, null_mut(), null_mut(), linker));
+    for input in [user, provider] {
+        assert_eq!(d.add(linker, CU_JIT_INPUT_PTX, &format!("{HEADER}{input}")), CUDA_SUCCESS, "{}", d.detail());
+    }
+    let image = made(|image| d.cuLinkComplete(linker, image, null_mut()));
+    let module = made(|module| d.cuModuleLoadDataEx(module, image, 0, null_mut(), null_mut()));
+    let result = made(|address| d.cuMemAlloc_v2(address, 4));
+    d.launch(made(|kernel| d.cuModuleGetFunction(kernel, module, c"k".as_ptr())), [1, 1, 0], result);
+    assert_eq!(d.read(result), 135);
+}

@@ -68,7 +68,9 @@ impl Decoder<'_> {
         };
         let writes_inside =
             written.fields.iter().all(|&field| field < 32 / written.bits && (count == 1 || field < count));
-        if !fits(&from_a) || !fits(&from_b) || !writes_inside {
+        // Merging one result into part of a register does on a GPU what the manual does not say.
+        let merges = count == 1 && written.bits < 32;
+        if !fits(&from_a) || !fits(&from_b) || !writes_inside || merges {
             return Err(self.unsupported());
         }
         // Against the manual, a GPU adds whole words in 32 bits. It then extends the sum's sign, whatever its type.

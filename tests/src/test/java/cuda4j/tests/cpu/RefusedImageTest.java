@@ -49,6 +49,7 @@ class RefusedImageTest {
           "mov.u32 %r9, 1;", "%r9",
           "bra nowhere;", "nowhere",
           "mov.u32 %r0, 1 2;", "2",
+          "vadd.u32.u32.u32 %r0.h1, %r1, %r1, %r1;", "vadd",
           "suq.width.b32 %r0, [%r1];", "suq");
 
   @Test
