@@ -182,6 +182,50 @@ macro_rules! driver_functions {
                 blockZ: c_uint, sharedBytes: c_uint, stream: CUstream, parameters: *mut *mut c_void,
                 extra: *mut *mut c_void
             );
+            11060 fn cuLaunchKernelEx(
+                config: *const CUlaunchConfig, function: CUfunction, parameters: *mut *mut c_void,
+                extra: *mut *mut c_void
+            );
+
+            // Occupancy
+            6050 fn cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                blocks: *mut c_int, function: CUfunction, threads: c_int, sharedBytes: usize
+            );
+            6050 fn cuOccupancyMaxPotentialBlockSize(
+                blocks: *mut c_int, threads: *mut c_int, function: CUfunction, sharedBytesOf: CUoccupancyB2DSize,
+                sharedBytes: usize, mostThreads: c_int
+            );
+            10020 fn cuOccupancyAvailableDynamicSMemPerBlock(
+                sharedBytes: *mut usize, function: CUfunction, blocks: c_int, threads: c_int
+            );
+            11070 fn cuOccupancyMaxPotentialClusterSize(
+                blocks: *mut c_int, function: CUfunction, config: *const CUlaunchConfig
+            );
+            11070 fn cuOccupancyMaxActiveClusters(
+                clusters: *mut c_int, function: CUfunction, config: *const CUlaunchConfig
+            );
+
+            // Libraries
+            12000 fn cuLibraryLoadData(
+                library: *mut CUlibrary, image: *const c_void, jitOptions: *mut CUjit_option,
+                jitValues: *mut *mut c_void, jitCount: c_uint, options: *mut CUlibraryOption, values: *mut *mut c_void,
+                count: c_uint
+            );
+            12000 fn cuLibraryUnload(library: CUlibrary);
+            12000 fn cuLibraryGetModule(module: *mut CUmodule, library: CUlibrary);
+            12000 fn cuLibraryGetKernel(kernel: *mut CUkernel, library: CUlibrary, name: *const c_char);
+            12040 fn cuLibraryGetKernelCount(count: *mut c_uint, library: CUlibrary);
+            12040 fn cuLibraryEnumerateKernels(kernels: *mut CUkernel, count: c_uint, library: CUlibrary);
+            12000 fn cuLibraryGetGlobal(
+                address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char
+            );
+            12000 fn cuLibraryGetManaged(
+                address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char
+            );
+            12000 fn cuLibraryGetUnifiedFunction(address: *mut *mut c_void, library: CUlibrary, name: *const c_char);
+            12000 fn cuKernelGetFunction(function: *mut CUfunction, kernel: CUkernel);
+            12030 fn cuKernelGetName(name: *mut *const c_char, kernel: CUkernel);
+            12040 fn cuKernelGetParamInfo(kernel: CUkernel, index: usize, offset: *mut usize, bytes: *mut usize);
         }
     };
 }

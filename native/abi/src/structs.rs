@@ -48,6 +48,16 @@ structs! {
         WidthInBytes: usize, Height: usize, Depth: usize,
     }
 
+    // Launches
+    CUlaunchAttribute { id: CUlaunchAttributeID, _pad: u32, value: CUlaunchAttributeValue }
+    CUaccessPolicyWindow {
+        base_ptr: *mut c_void, num_bytes: usize, hitRatio: f32, hitProp: CUaccessProperty, missProp: CUaccessProperty,
+    }
+    CUlaunchConfig {
+        gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint,
+        sharedMemBytes: c_uint, hStream: CUstream, attrs: *mut CUlaunchAttribute, numAttrs: c_uint,
+    }
+
     // Graphs
     CUDA_KERNEL_NODE_PARAMS {
         func: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint,

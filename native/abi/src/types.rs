@@ -12,6 +12,10 @@ pub type CUdeviceptr = u64;
 pub type CUstreamCallback = Option<unsafe extern "C" fn(stream: CUstream, status: CUresult, userData: *mut c_void)>;
 /// What `cuLaunchHostFunc` calls.
 pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
+/// Tells the occupancy calculator how much dynamic shared memory a block of some size needs.
+pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(threads: c_int) -> usize>;
+/// A union of 64 bytes, as its words.
+pub type CUlaunchAttributeValue = [u64; 8];
 /// The value that a kernel sets to steer a conditional node.
 pub type CUgraphConditionalHandle = u64;
 /// The details of an edge of a graph. Null stands for plain edges, which are all that cuda4j makes.
@@ -43,6 +47,7 @@ handles! {
     CUgraphExec,
     CUgraphNode,
     CUkernel,
+    CUlibrary,
     CUlinkState,
     CUmemoryPool,
     CUmodule,

@@ -3,12 +3,20 @@
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use cuda4j_abi::*;
+use std::sync::LazyLock;
 
 pub const MAX_THREADS: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+pub const MAX_RESIDENT_BLOCKS: u32 = 16;
 pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 pub const MAX_SHARED_BYTES: u32 = 227 << 10;
+
+pub fn multiprocessors() -> u32 {
+    static CORES: LazyLock<u32> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32));
+    *CORES
+}
 
 /// Features and sizes that are not listed, such as those of textures, are 0: the device lacks them.
 pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &Settings) -> Result<u32> {
@@ -27,12 +35,10 @@ pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &S
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR => 65536,
         CU_DEVICE_ATTRIBUTE_WARP_SIZE | CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => 32,
-        CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR => 16,
+        CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR => MAX_RESIDENT_BLOCKS,
         CU_DEVICE_ATTRIBUTE_MAX_PITCH => i32::MAX as u32,
         CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => 512,
-        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => {
-            std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32)
-        }
+        CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => multiprocessors(),
         // Nominal figures (1 GHz, 64 bits, 1 MiB), because programs divide by them.
         CU_DEVICE_ATTRIBUTE_CLOCK_RATE | CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => 1_000_000,
         CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH => 64,
@@ -45,6 +51,7 @@ pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &S
         CU_DEVICE_ATTRIBUTE_GPU_OVERLAP
         | CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY
         | CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS
+        | CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH
         | CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING
         | CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY
         | CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS

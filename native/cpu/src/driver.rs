@@ -7,6 +7,7 @@ use crate::event::Event;
 use crate::function::Function;
 use crate::graph::{Executable, Graph, NodeHandle};
 use crate::handles::Handles;
+use crate::library::{Library, LibraryKernel};
 use crate::linker::Linker;
 use crate::module::Module;
 use crate::ordered::Ledger;
@@ -40,6 +41,8 @@ pub struct Driver {
     pub executables: Handles<Executable>,
     pub modules: Handles<Module>,
     pub functions: Handles<Function>,
+    pub libraries: Handles<Library>,
+    pub kernels: Handles<LibraryKernel>,
     pub linkers: Handles<Mutex<Linker>>,
 }
 
@@ -82,6 +85,8 @@ impl Driver {
             executables: Handles::new("instantiated graph"),
             modules: Handles::new("module"),
             functions: Handles::new("function"),
+            libraries: Handles::new("library"),
+            kernels: Handles::new("kernel of a library"),
             linkers: Handles::new("linker"),
         })
     }

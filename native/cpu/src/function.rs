@@ -24,6 +24,8 @@ pub struct KernelLaunch {
     pub kernel: Kernel,
     pub shape: Shape,
     pub arguments: Vec<u8>,
+    /// Whether all the blocks run at once, so that they can wait for each other.
+    pub cooperative: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -77,12 +79,15 @@ impl Function {
             CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => {
                 *self.carveout.lock() = within("the carveout", -1, 100)?;
             }
+            CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH..=CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE => {
+                return Err(no_clusters());
+            }
             _ => return Err(Error::invalid_value(format!("function attribute {attribute} cannot be set"))),
         }
         Ok(())
     }
 
-    pub fn prepare(&self, shape: Shape, arguments: Vec<u8>) -> Result<KernelLaunch> {
+    pub fn prepare(&self, shape: Shape, cooperative: bool, arguments: Vec<u8>) -> Result<KernelLaunch> {
         let Shape { grid, block, dynamic_shared_bytes } = shape;
         for (what, size, most) in [("grid", grid, MAX_GRID), ("block", block, MAX_BLOCK)] {
             if size.iter().zip(most).any(|(&length, most)| !(1..=most).contains(&length)) {
@@ -101,10 +106,17 @@ impl Function {
             let detail = format!("{dynamic_shared_bytes} bytes of dynamic shared memory are over the kernel's {most}");
             return Err(Error::invalid_value(detail));
         }
-        Ok(KernelLaunch { kernel: self.kernel.clone(), shape, arguments })
+        if cooperative {
+            self.check_cooperative(shape)?;
+        }
+        Ok(KernelLaunch { kernel: self.kernel.clone(), shape, arguments, cooperative })
     }
 
-    fn max_threads(&self) -> u32 {
+    pub fn max_dynamic_shared_bytes(&self) -> u32 {
+        *self.max_dynamic_shared_bytes.lock()
+    }
+
+    pub fn max_threads(&self) -> u32 {
         self.kernel.info().max_threads.map_or(MAX_THREADS, |threads| threads.min(MAX_THREADS))
     }
 }
@@ -114,6 +126,7 @@ impl KernelLaunch {
         let config = *context.config.lock();
         let launch = Launch {
             dynamic_shared_bytes: self.shape.dynamic_shared_bytes,
+            cooperative: self.cooperative,
             stack_bytes: config.stack_bytes as u64,
             heap_bytes: config.heap_bytes as u64,
             check_races: settings.checks.races,
@@ -130,6 +143,10 @@ impl KernelLaunch {
             fault.into()
         })
     }
+}
+
+pub fn no_clusters() -> Error {
+    Error::new(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support clusters")
 }
 
 fn print(text: &[u8]) {

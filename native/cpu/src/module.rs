@@ -36,6 +36,12 @@ impl Symbols {
         self.handles.get(name).copied().ok_or_else(|| not_found(self.kind, name))
     }
 
+    /// The same names with other handles.
+    pub fn map(&self, handle_of: impl Fn(&str) -> Result<usize>) -> Result<Self> {
+        let handles = self.handles.keys().map(|name| Ok((name.clone(), handle_of(name)?))).collect::<Result<_>>()?;
+        Ok(Symbols { kind: self.kind, handles })
+    }
+
     pub fn handles(&self) -> impl ExactSizeIterator<Item = usize> {
         self.handles.values().copied()
     }
@@ -43,11 +49,25 @@ impl Symbols {
 
 impl Module {
     pub fn load(driver: &Driver, context: &'static Context, image: &[u8], options: &mut JitOptions) -> Result<Self> {
+        Self::load_beside(None, driver, context, image, options)
+    }
+
+    /// Loads an image that `twin` holds on another device, if it is given. The two share their managed variables.
+    pub fn load_beside(
+        twin: Option<&Module>,
+        driver: &Driver,
+        context: &'static Context,
+        image: &[u8],
+        options: &mut JitOptions,
+    ) -> Result<Self> {
         let (start, capability) = (Instant::now(), driver.settings.capability);
         let loaded = options.for_target(capability, |capability| {
             let sources = image::sources("PTX", image, capability)?;
             let units = sources.iter().map(|source| source.parse(capability)).collect::<Result<Vec<_>>>()?;
-            Ok(machine::Module::load(&driver.memory, context.device, &units)?)
+            Ok(match twin {
+                Some(twin) => twin.code.load_twin(context.device, &units),
+                None => machine::Module::load(&driver.memory, context.device, &units),
+            }?)
         });
         match &loaded {
             Err(error) => options.report(start.elapsed(), "", Some(error)),

@@ -15,6 +15,22 @@ pub struct Parameter {
     pub bytes: usize,
 }
 
+impl Parameter {
+    /// Asks for one parameter after another. `None` if the driver is too old to tell.
+    pub(crate) fn list(ask: impl Fn(usize, *mut usize, *mut usize) -> Result<()>) -> Result<Option<Vec<Self>>> {
+        let mut parameters = Vec::new();
+        loop {
+            let (mut offset, mut bytes) = (0, 0);
+            match ask(parameters.len(), &raw mut offset, &raw mut bytes) {
+                Ok(()) => parameters.push(Self { offset, bytes }),
+                Err(error) if error.status() == CUDA_ERROR_INVALID_VALUE => return Ok(Some(parameters)),
+                Err(error) if error.status() == CUDA_ERROR_NOT_SUPPORTED => return Ok(None),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
 /// A kernel. It keeps its module loaded.
 pub struct Function {
     module: Arc<Module>,
@@ -28,17 +44,8 @@ pub struct Function {
 impl Function {
     pub(crate) fn new(module: Arc<Module>, raw: CUfunction, name: String) -> Result<Self> {
         let parameters = module.device.enter(|driver| {
-            let mut parameters = Vec::new();
-            loop {
-                let (mut offset, mut bytes) = (0, 0);
-                // SAFETY: the module is alive, and two sizes are written.
-                match unsafe { driver.cuFuncGetParamInfo(raw, parameters.len(), &raw mut offset, &raw mut bytes) } {
-                    Ok(()) => parameters.push(Parameter { offset, bytes }),
-                    Err(error) if error.status() == CUDA_ERROR_INVALID_VALUE => return Ok(Some(parameters)),
-                    Err(error) if error.status() == CUDA_ERROR_NOT_SUPPORTED => return Ok(None),
-                    Err(error) => return Err(error),
-                }
-            }
+            // SAFETY: the module is alive, and two sizes are written.
+            Parameter::list(|index, offset, bytes| unsafe { driver.cuFuncGetParamInfo(raw, index, offset, bytes) })
         })?;
         Ok(Self { module, raw, name, parameters, dynamic_shared_allowance: AtomicU32::new(0) })
     }
@@ -51,6 +58,10 @@ impl Function {
         self.module.device
     }
 
+    pub fn symbol(&self) -> &str {
+        &self.name
+    }
+
     /// The kernel's parameters, or `None` where the driver is too old to tell (before CUDA 12.4).
     pub fn parameters(&self) -> Option<&[Parameter]> {
         self.parameters.as_deref()
@@ -61,7 +72,7 @@ impl Function {
         self.device().enter(|driver| answer(|value| unsafe { driver.cuFuncGetAttribute(value, attribute, self.raw) }))
     }
 
-    pub(crate) fn set_attribute(&self, attribute: CUfunction_attribute, value: i32) -> Result<()> {
+    pub fn set_attribute(&self, attribute: CUfunction_attribute, value: i32) -> Result<()> {
         // SAFETY: the function is alive.
         self.device().enter(|driver| unsafe { driver.cuFuncSetAttribute(self.raw, attribute, value) })
     }

@@ -1,109 +1,166 @@
 //! Launching a kernel, and explaining a refusal.
 
-use std::cell::RefCell;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use cuda4j_abi::*;
-use smallvec::SmallVec;
 
-use crate::{Error, Function, Parameter, Result, Stream};
+use crate::launch_config::volume;
+use crate::{Arguments, Error, Function, LaunchAttribute, LaunchShape, Result, Stream};
 
-/// CUDA's bound on a kernel's parameters, all together.
-const MOST_PARAMETER_BYTES: usize = 32 << 10;
-
-/// How many threads a launch has, and how much dynamic shared memory.
-#[derive(Clone, Copy)]
-pub struct LaunchShape {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub shared_bytes: u32,
-}
+/// Every device with clusters runs one of this many blocks. A kernel must opt in to more.
+const PORTABLE_CLUSTER_BLOCKS: u64 = 8;
 
 impl Function {
-    /// Queues the kernel. Each argument is the low bytes of one slot, and surplus slots are ignored.
-    pub fn launch(&self, shape: LaunchShape, stream: &Stream, slots: &[u64]) -> Result<()> {
-        let launched = match self.parameters() {
-            Some(parameters) => check_arguments(parameters, slots).and_then(|()| {
-                let mut pointers: SmallVec<[_; 64]> =
-                    slots[..parameters.len()].iter().map(std::ptr::from_ref).collect();
-                // SAFETY: there is a slot for each parameter, and no parameter is wider than its slot.
-                unsafe { self.queue(shape, stream, &mut pointers) }
-            }),
-            None => self.launch_unchecked_signature(shape, stream, slots),
-        };
-        launched.map_err(|error| self.explain(error, shape))
+    /// Queues the kernel.
+    #[inline]
+    pub fn launch(
+        &self,
+        shape: LaunchShape,
+        attributes: &[LaunchAttribute],
+        stream: &Stream,
+        arguments: Arguments,
+    ) -> Result<()> {
+        let launched = self.with_argument_pointers(arguments, |pointers| {
+            if stream.device != self.device() {
+                let cause = format_args!("the kernel is on {} and the stream on {}", self.device(), stream.device);
+                return Err(Error::refused(CUDA_ERROR_INVALID_HANDLE, cause));
+            }
+            self.allow_shape(shape)?;
+            if attributes.is_empty() {
+                let LaunchShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
+                // SAFETY: the pointers cover every parameter, and the function and the stream are alive.
+                return self.device().enter(|driver| unsafe {
+                    driver.cuLaunchKernel(
+                        self.raw,
+                        gx,
+                        gy,
+                        gz,
+                        bx,
+                        by,
+                        bz,
+                        shared_bytes,
+                        stream.raw,
+                        pointers,
+                        null_mut(),
+                    )
+                });
+            }
+            self.allow_cluster(shape, attributes)?;
+            shape.with_config(attributes, stream.raw, |config| {
+                // SAFETY: as above, and no attribute holds a pointer that the driver follows.
+                self.device().enter(|driver| unsafe { driver.cuLaunchKernelEx(config, self.raw, pointers, null_mut()) })
+            })
+        });
+        launched.map_err(|error| self.explain(error.during(format_args!("launch {}", self.name)), shape, attributes))
     }
 
-    /// Without the signature, the slots are followed by as many zeros as any kernel could make the driver read.
-    fn launch_unchecked_signature(&self, shape: LaunchShape, stream: &Stream, slots: &[u64]) -> Result<()> {
-        const WORDS: usize = MOST_PARAMETER_BYTES / 8;
-        thread_local! {
-            static PADDED: RefCell<(Vec<u64>, Vec<*const u64>)> = {
-                let words = vec![0; 2 * WORDS];
-                let pointers = (0..MOST_PARAMETER_BYTES).map(|index| words.as_ptr().wrapping_add(index.min(WORDS))).collect();
-                RefCell::new((words, pointers))
-            };
+    /// Opts the kernel in to all the shared memory that the device has, if `shape` needs that.
+    #[inline]
+    pub(crate) fn allow_shape(&self, shape: LaunchShape) -> Result<()> {
+        if shape.shared_bytes <= self.dynamic_shared_allowance.load(Acquire) {
+            return Ok(());
         }
-        let slots = &slots[..slots.len().min(WORDS)];
-        PADDED.with_borrow_mut(|(words, pointers)| {
-            words[..slots.len()].copy_from_slice(slots);
-            // SAFETY: there is a pointer for every possible parameter, with the widest possible one readable behind it.
-            let launched = unsafe { self.queue(shape, stream, pointers) };
-            words[..slots.len()].fill(0);
-            launched
-        })
+        let bytes = shape.shared_bytes;
+        if bytes <= self.allow_dynamic_shared(bytes)? {
+            return Ok(());
+        }
+        let fixed = self.attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
+        let most = self.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        Err(Error::invalid(format_args!(
+            "it needs {bytes} bytes of dynamic and {fixed} of static shared memory, and a block can have {most}"
+        )))
     }
 
-    /// # Safety
-    /// `arguments` has a pointer for each of the kernel's parameters, to at least as many bytes as that parameter has.
-    unsafe fn queue(&self, shape: LaunchShape, stream: &Stream, arguments: &mut [*const u64]) -> Result<()> {
-        if stream.device != self.device() {
-            let cause = format_args!("the kernel is on {} and the stream on {}", self.device(), stream.device);
-            return Err(Error::refused(CUDA_ERROR_INVALID_HANDLE, cause));
-        }
-        if shape.shared_bytes > self.dynamic_shared_allowance.load(Acquire) {
-            self.allow_dynamic_shared(shape.shared_bytes)?;
-        }
-        let LaunchShape { grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes } = shape;
-        let arguments = arguments.as_mut_ptr().cast();
-        // SAFETY: the caller's promise, and the function and the stream are alive.
-        self.device().enter(|driver| unsafe {
-            driver.cuLaunchKernel(self.raw, gx, gy, gz, bx, by, bz, shared_bytes, stream.raw, arguments, null_mut())
-        })
-    }
-
-    /// Opts the kernel in to all the shared memory that the device has, if `bytes` needs that.
+    /// Raises the kernel's allowance as far as it goes if it is under `bytes`, and gives it.
     #[cold]
-    fn allow_dynamic_shared(&self, bytes: u32) -> Result<()> {
+    pub(crate) fn allow_dynamic_shared(&self, bytes: u32) -> Result<u32> {
         let mut allowance = self.attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
         if i64::from(bytes) > i64::from(allowance) {
             let fixed = self.attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?;
-            let most = self.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
-            allowance = most - fixed;
-            if i64::from(bytes) > i64::from(allowance) {
-                return Err(Error::invalid(format_args!(
-                    "it needs {bytes} bytes of dynamic and {fixed} of static shared memory, and a block can have {most}"
-                )));
-            }
+            allowance = self.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? - fixed;
             self.set_attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, allowance)?;
         }
         self.dynamic_shared_allowance.fetch_max(allowance as u32, Release);
+        Ok(allowance as u32)
+    }
+
+    /// Refuses a cluster that cannot work, and opts the kernel in to one that only some devices run.
+    pub(crate) fn allow_cluster(&self, shape: LaunchShape, attributes: &[LaunchAttribute]) -> Result<()> {
+        let Some(cluster) = LaunchAttribute::cluster_in(attributes) else { return Ok(()) };
+        for ((axis, blocks), size) in "xyz".chars().zip(shape.grid).zip(cluster) {
+            if size == 0 || !blocks.is_multiple_of(size) {
+                let (blocks, size) = (blocks as i32, size as i32);
+                return Err(Error::invalid(format_args!(
+                    "the grid's {axis} dimension is {blocks}, which is no multiple of the cluster's, {size}"
+                )));
+            }
+        }
+        if volume(cluster) > 1 {
+            self.require_clusters()?;
+        }
+        if volume(cluster) > PORTABLE_CLUSTER_BLOCKS {
+            self.set_attribute(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1)?;
+        }
         Ok(())
     }
 
-    #[cold]
-    fn explain(&self, error: Error, shape: LaunchShape) -> Error {
-        let error = error.during(format_args!("launch {}", self.name));
-        match error.driver_status() {
-            Some(CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) => {
-                error.with_note(self.limit_exceeded(shape).ok().flatten().unwrap_or_default())
-            }
-            _ => error,
+    pub(crate) fn require_clusters(&self) -> Result<()> {
+        if self.device().attribute(CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH)? != 0 {
+            return Ok(());
         }
+        let cause = format_args!("{} does not support clusters, which need a GPU of sm_90 or later", self.device());
+        Err(Error::refused(CUDA_ERROR_NOT_SUPPORTED, cause))
     }
 
-    fn limit_exceeded(&self, shape: LaunchShape) -> Result<Option<String>> {
+    /// Adds the numbers behind the driver's refusal of a shape.
+    #[cold]
+    pub(crate) fn explain(&self, error: Error, shape: LaunchShape, attributes: &[LaunchAttribute]) -> Error {
+        let note = match error.driver_status() {
+            Some(CUDA_ERROR_INVALID_VALUE | CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) => match self.limit_exceeded(shape) {
+                Ok(None) => self.window_too_large(attributes),
+                found => found,
+            },
+            Some(CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE) => self.too_many_to_cooperate(shape).map(Some),
+            Some(CUDA_ERROR_INVALID_CLUSTER_SIZE) => self.unfit_cluster(shape, attributes).map(Some),
+            _ => Ok(None),
+        };
+        error.with_note(note.ok().flatten().unwrap_or_default())
+    }
+
+    fn window_too_large(&self, attributes: &[LaunchAttribute]) -> Result<Option<String>> {
+        let most = self.device().attribute(CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE)?;
+        Ok(attributes.iter().find_map(|attribute| match *attribute {
+            LaunchAttribute::PersistingAccess { bytes, .. } if bytes > most as u64 => {
+                Some(format!("The persisting buffer has {bytes} bytes, and the device allows {most}."))
+            }
+            _ => None,
+        }))
+    }
+
+    fn too_many_to_cooperate(&self, shape: LaunchShape) -> Result<String> {
+        let multiprocessors = self.device().attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let (blocks, most) = (volume(shape.grid), self.ask_blocks_per_multiprocessor(shape)? * multiprocessors);
+        Ok(format!("The grid has {blocks} blocks, and the device holds {most} of them at once."))
+    }
+
+    fn unfit_cluster(&self, shape: LaunchShape, attributes: &[LaunchAttribute]) -> Result<String> {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.attribute(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + axis));
+        let (required, grid) = ([x?, y?, z?], shape.grid);
+        Ok(match LaunchAttribute::cluster_in(attributes) {
+            Some(given) if required[0] > 0 => {
+                format!("The cluster is {given:?}, and the kernel requires {required:?}.")
+            }
+            None if required[0] > 0 => format!("The grid is {grid:?}, and the kernel's clusters are {required:?}."),
+            Some(given) => {
+                let (blocks, most) = (volume(given), self.ask_largest_cluster(shape)?);
+                format!("The cluster has {blocks} blocks, and this kernel's can have {most}.")
+            }
+            None => "The kernel must be launched with a cluster size.".to_owned(),
+        })
+    }
+
+    pub(crate) fn limit_exceeded(&self, shape: LaunchShape) -> Result<Option<String>> {
         let device = self.device();
         let extents = [
             ("grid", shape.grid, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
@@ -117,7 +174,7 @@ impl Function {
                 }
             }
         }
-        let threads = shape.block.iter().product::<u32>() as i32;
+        let threads = shape.threads();
         let most = device.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
         if threads > most {
             return Ok(Some(format!("The block has {threads} threads, and the device allows {most}.")));
@@ -132,21 +189,5 @@ impl Function {
             )));
         }
         Ok(None)
-    }
-}
-
-fn check_arguments(parameters: &[Parameter], slots: &[u64]) -> Result<()> {
-    if slots.len() < parameters.len() {
-        let (needed, given) = (parameters.len(), slots.len());
-        return Err(Error::invalid(format_args!(
-            "it has {needed} parameters and was given {given} arguments, so parameter {given} has no value"
-        )));
-    }
-    match parameters.iter().position(|parameter| parameter.bytes > size_of::<u64>()) {
-        Some(index) => Err(Error::invalid(format_args!(
-            "parameter {index} has {} bytes, and an argument has at most 8",
-            parameters[index].bytes
-        ))),
-        None => Ok(()),
     }
 }

@@ -1,6 +1,7 @@
 //! The CUDA driver as safe Rust. [`sys`] holds the one table of driver functions; every other module owns one kind
 //! of resource, which keeps alive what it depends on and is released when dropped. Nothing here knows JNI.
 
+mod arguments;
 mod callback;
 mod device;
 mod error;
@@ -10,9 +11,12 @@ pub mod graph;
 mod image;
 mod jit;
 mod launch;
+mod launch_config;
+mod library;
 mod linker;
 mod memory;
 mod module;
+mod occupancy;
 mod pinned;
 mod pool;
 pub mod settings;
@@ -22,12 +26,14 @@ mod sys;
 mod system;
 mod transfer;
 
+pub use arguments::Arguments;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use event::Event;
 pub use function::{Function, Parameter};
 pub use jit::{JitOptions, JitReport};
-pub use launch::LaunchShape;
+pub use launch_config::{LaunchAttribute, LaunchShape};
+pub use library::Library;
 pub use linker::Linker;
 pub use memory::{DeviceMemory, FillValue};
 pub use module::Module;

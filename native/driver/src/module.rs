@@ -8,12 +8,14 @@ use cuda4j_abi::*;
 use crate::image::Image;
 use crate::jit::{JitSlots, JitUse};
 use crate::sys::{answer, owned_text, version_text};
-use crate::{Device, Error, Function, JitOptions, Result, System};
+use crate::{Device, Error, Function, JitOptions, Library, Result, System};
 
 /// Kernels and variables on one device. Dropping it waits for queued work, which may be using it.
 pub struct Module {
     pub(crate) device: &'static Device,
     raw: CUmodule,
+    /// The library that owns the module, if one does.
+    library: Option<Arc<Library>>,
 }
 
 impl Module {
@@ -28,7 +30,7 @@ impl Module {
             })
         });
         options.publish(slots.report());
-        loaded.map(|raw| Self { device, raw }).map_err(|error| {
+        loaded.map(|raw| Self { device, raw, library: None }).map_err(|error| {
             let error = error.during(format_args!("load a module of {} bytes", image.len()));
             device.note_what_it_runs(error.with_note(slots.report().error_log))
         })
@@ -38,11 +40,18 @@ impl Module {
         self.raw
     }
 
+    pub(crate) fn of_library(device: &'static Device, raw: CUmodule, library: Arc<Library>) -> Self {
+        Self { device, raw, library: Some(library) }
+    }
+
     pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Function> {
-        // SAFETY: the module is alive, the name is terminated, and one handle is written.
-        let found = self
-            .device
-            .enter(|driver| answer(|raw| unsafe { driver.cuModuleGetFunction(raw, self.raw, name.as_ptr()) }));
+        // SAFETY: the module and its library are alive, the name is terminated, and one handle is written.
+        let found = self.device.enter(|driver| unsafe {
+            answer(|raw| match &self.library {
+                Some(library) => driver.cuKernelGetFunction(raw, library.kernel(name)?),
+                None => driver.cuModuleGetFunction(raw, self.raw, name.as_ptr()),
+            })
+        });
         let raw = found.map_err(|error| not_found(error, "kernel", name))?;
         Function::new(self.clone(), raw, name.to_string_lossy().into_owned())
     }
@@ -66,6 +75,9 @@ impl Module {
 
     /// A variable's address and size.
     pub fn global(&self, name: &CStr) -> Result<(CUdeviceptr, usize)> {
+        if let Some(library) = &self.library {
+            return self.device.enter(|_| library.variable(name)).map_err(|error| not_found(error, "variable", name));
+        }
         let (mut address, mut bytes) = (0, 0);
         // SAFETY: the module is alive, the name is terminated, and an address and a size are written.
         (self.device.enter(|driver| unsafe {
@@ -88,15 +100,17 @@ impl Module {
     }
 }
 
-fn not_found(error: Error, kind: &str, name: &CStr) -> Error {
+pub(crate) fn not_found(error: Error, kind: &str, name: &CStr) -> Error {
     error.during(format_args!("find the {kind} \"{}\"", name.to_string_lossy()))
 }
 
 impl Drop for Module {
     fn drop(&mut self) {
         let raw = self.raw;
-        // SAFETY: this was the only owner; its functions hold it, so none is left.
-        self.device.release(move |driver| unsafe { driver.cuModuleUnload(raw) });
+        if self.library.is_none() {
+            // SAFETY: this was the only owner; its functions hold it, so none is left.
+            self.device.release(move |driver| unsafe { driver.cuModuleUnload(raw) });
+        }
     }
 }
 

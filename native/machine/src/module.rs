@@ -61,6 +61,7 @@ pub struct Global {
     pub name: String,
     pub address: u64,
     pub size: u64,
+    pub managed: bool,
 }
 
 /// Where a kernel's parameter lies in [`Launch::arguments`].
@@ -116,11 +117,13 @@ pub(crate) struct Linked {
     pub globals: Vec<Global>,
     pub textures: Vec<String>,
     pub surfaces: Vec<String>,
+    /// The same code on another device, which owns the managed variables.
+    pub twin: Option<Arc<Linked>>,
 }
 
 impl Drop for Linked {
     fn drop(&mut self) {
-        for global in &self.globals {
+        for global in self.globals.iter().filter(|global| !global.managed || self.twin.is_none()) {
             let _ = self.memory.remove(global.address, |_| true);
         }
     }
@@ -133,7 +136,13 @@ pub struct Module(Arc<Linked>);
 impl Module {
     /// Links `units`, allocates and initialises their variables on `device`, and decodes every function.
     pub fn load(memory: &Arc<Memory>, device: u32, units: &[Unit]) -> Result<Self, LoadError> {
-        crate::link::link(memory, device, units).map(Arc::new).map(Self)
+        crate::link::link(memory, device, units, None).map(Arc::new).map(Self)
+    }
+
+    /// Loads the `units` that this was loaded from on another device. The two share their managed variables, which
+    /// get their initial values again.
+    pub fn load_twin(&self, device: u32, units: &[Unit]) -> Result<Self, LoadError> {
+        crate::link::link(&self.0.memory, device, units, Some(self.0.clone())).map(Arc::new).map(Self)
     }
 
     pub fn kernels(&self) -> Vec<Kernel> {

@@ -1,6 +1,6 @@
 use super::kernel::{arguments, loaded};
 use super::*;
-use crate::function::{KernelLaunch, Shape};
+use crate::function::KernelLaunch;
 use crate::graph::{Action, Executable, Graph, NodeHandle, dot};
 use crate::work::Work;
 use std::sync::Arc;
@@ -218,10 +218,10 @@ unsafe fn changed_launch(
     // SAFETY: the caller passes the parameters.
     let new = unsafe { read("the node's parameters", parameters) }?;
     let function = loaded(new.func)?;
-    let mut shape: Shape = graph.kernel(node)?.shape;
+    let KernelLaunch { mut shape, cooperative, .. } = graph.kernel(node)?;
     shape.grid = [new.gridDimX, new.gridDimY, new.gridDimZ];
     shape.block = [new.blockDimX, new.blockDimY, new.blockDimZ];
     shape.dynamic_shared_bytes = new.sharedMemBytes;
     // SAFETY: the caller passes the arguments as `cuLaunchKernel` takes them.
-    function.prepare(shape, unsafe { arguments(function.kernel.info(), new.kernelParams, new.extra) }?)
+    function.prepare(shape, cooperative, unsafe { arguments(function.kernel.info(), new.kernelParams, new.extra) }?)
 }

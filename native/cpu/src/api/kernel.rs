@@ -1,6 +1,6 @@
 use super::context::{check_bank_size, check_cache_config};
 use super::*;
-use crate::function::{Function, Shape};
+use crate::function::{Function, Shape, no_clusters};
 use crate::work::Work;
 use cuda4j_machine::KernelInfo;
 use std::sync::Arc;
@@ -50,12 +50,69 @@ pub unsafe fn cuLaunchKernel(
     parameters: *mut *mut c_void,
     extra: *mut *mut c_void,
 ) -> Result {
+    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared_bytes };
+    // SAFETY: the caller passes the kernel's arguments.
+    unsafe { queue(function, shape, false, stream, parameters, extra) }
+}
+
+pub unsafe fn cuLaunchKernelEx(
+    config: *const CUlaunchConfig,
+    function: CUfunction,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result {
+    check_not_null("the configuration", config)?;
+    // SAFETY: the caller passes a configuration.
+    let config = unsafe { config.read() };
+    let mut cooperative = false;
+    for index in 0..config.numAttrs as usize {
+        check_not_null("the list of attributes", config.attrs)?;
+        // SAFETY: the list has as many attributes as the configuration says.
+        let CUlaunchAttribute { id, value, .. } = unsafe { config.attrs.add(index).read() };
+        let [number, second, third] = [value[0], value[0] >> 32, value[1]].map(|half| half as u32);
+        match id {
+            CU_LAUNCH_ATTRIBUTE_COOPERATIVE => cooperative = number != 0,
+            CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION if [number, second, third] != [1; 3] => return Err(no_clusters()),
+            // These only tune a GPU's scheduling and caches.
+            CU_LAUNCH_ATTRIBUTE_IGNORE
+            | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+            | CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+            | CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+            | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+            | CU_LAUNCH_ATTRIBUTE_PRIORITY
+            | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+            | CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+            | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => {}
+            _ => {
+                return Err(Error::new(
+                    CUDA_ERROR_NOT_SUPPORTED,
+                    format!("the CPU device has no launch attribute {id}"),
+                ));
+            }
+        }
+    }
+    let shape = Shape {
+        grid: [config.gridDimX, config.gridDimY, config.gridDimZ],
+        block: [config.blockDimX, config.blockDimY, config.blockDimZ],
+        dynamic_shared_bytes: config.sharedMemBytes,
+    };
+    // SAFETY: the caller passes the kernel's arguments.
+    unsafe { queue(function, shape, cooperative, config.hStream, parameters, extra) }
+}
+
+unsafe fn queue(
+    function: CUfunction,
+    shape: Shape,
+    cooperative: bool,
+    stream: CUstream,
+    parameters: *mut *mut c_void,
+    extra: *mut *mut c_void,
+) -> Result {
     let (function, stream) = (loaded(function)?, driver()?.stream(stream)?);
     stream.context.check_owns("kernel", function.context)?;
     // SAFETY: the caller passes the arguments in one of the two ways.
     let arguments = unsafe { arguments(function.kernel.info(), parameters, extra) }?;
-    let shape = Shape { grid: [grid_x, grid_y, grid_z], block: [block_x, block_y, block_z], dynamic_shared_bytes };
-    stream.submit(Work::Kernel(function.prepare(shape, arguments)?))
+    stream.submit(Work::Kernel(function.prepare(shape, cooperative, arguments)?))
 }
 
 /// Lays out a launch's arguments, from whichever of the two lists is given.

@@ -10,16 +10,18 @@ mod event;
 mod fill;
 mod graph;
 mod kernel;
+mod library;
 mod linker;
 mod memory;
 mod module;
+mod occupancy;
 mod pool;
 mod setup;
 mod stream;
 
 pub use self::{
-    capture::*, context::*, copy::*, device::*, event::*, fill::*, graph::*, kernel::*, linker::*, memory::*,
-    module::*, pool::*, setup::*, stream::*,
+    capture::*, context::*, copy::*, device::*, event::*, fill::*, graph::*, kernel::*, library::*, linker::*,
+    memory::*, module::*, occupancy::*, pool::*, setup::*, stream::*,
 };
 
 use crate::driver::{driver, healthy_context};

@@ -1,6 +1,6 @@
 //! `com.ibm.cuda.CudaFunction`
 
-use cuda4j_driver::{Error, Function, LaunchShape};
+use cuda4j_driver::{Arguments, Error, Function, LaunchShape};
 use jni::objects::{JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
 use smallvec::{SmallVec, smallvec};
@@ -43,7 +43,7 @@ natives! { CudaFunction, Driver;
         };
         let mut slots: SmallVec<[jlong; 64]> = smallvec![0; arguments.len(env)?];
         arguments.get_region(env, 0, &mut slots)?;
-        Ok(with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, stream, bytemuck::cast_slice(&slots)))?)
+        Ok(with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &[], stream, Arguments::of_slots(bytemuck::cast_slice(&slots))))?)
     }
 
     fn setCacheConfig(_, _device: jint, function: jlong, config: jint) {

@@ -158,8 +158,8 @@ fn static_variables(function: &Function) -> impl Iterator<Item = &Variable> {
     })
 }
 
-pub fn link(memory: &Arc<Memory>, device: u32, units: &[Unit]) -> Result<Linked, LoadError> {
-    build(memory, device, units, Names::of(units)?)
+pub fn link(memory: &Arc<Memory>, device: u32, units: &[Unit], twin: Option<Arc<Linked>>) -> Result<Linked, LoadError> {
+    build(memory, device, units, Names::of(units)?, twin)
 }
 
 /// Decodes a unit by itself, with each extern that it declares standing in for its definition.
@@ -169,10 +169,16 @@ pub fn check_alone(unit: &Unit) -> Result<(), LoadError> {
     for item in Item::of(unit).filter(|item| Builtin::named(item.header().0).is_none()) {
         names.declared[0].entry(item.header().0).or_default().get_or_insert(item);
     }
-    build(&Memory::new(false), 0, units, names).map(drop)
+    build(&Memory::new(false), 0, units, names, None).map(drop)
 }
 
-fn build<'a>(memory: &Arc<Memory>, device: u32, units: &'a [Unit], mut names: Names<'a>) -> Result<Linked, LoadError> {
+fn build<'a>(
+    memory: &Arc<Memory>,
+    device: u32,
+    units: &'a [Unit],
+    mut names: Names<'a>,
+    twin: Option<Arc<Linked>>,
+) -> Result<Linked, LoadError> {
     let mut statics = Vec::new();
     for (index, unit) in units.iter().enumerate() {
         for item in Item::of(unit) {
@@ -198,6 +204,7 @@ fn build<'a>(memory: &Arc<Memory>, device: u32, units: &'a [Unit], mut names: Na
         globals: Vec::new(),
         textures: Vec::new(),
         surfaces: Vec::new(),
+        twin,
     };
     for &(unit, variable) in &statics {
         let symbol = variables::place(&mut module, variable).map_err(|why| why.within(&units[unit], variable.line))?;

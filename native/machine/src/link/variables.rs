@@ -50,13 +50,16 @@ pub fn place(module: &mut Linked, variable: &Variable) -> Checked<Symbol> {
         }
         _ => return invalid(format!("'{name}' must be declared inside a function")),
     };
-    let address = if variable.managed {
+    let in_twin = module.twin.as_ref().and_then(|twin| twin.globals.get(module.globals.len()));
+    let address = if let Some(shared) = in_twin.filter(|global| global.managed) {
+        Ok(shared.address)
+    } else if variable.managed {
         module.memory.allocate_host_as(kind, size)
     } else {
         module.memory.allocate_as(kind, module.device, size, u64::MAX)
     };
     let address = address.map_err(out_of_memory)?;
-    module.globals.push(Global { name, address, size });
+    module.globals.push(Global { name, address, size, managed: variable.managed });
     Ok(Symbol::Global(address))
 }
 
