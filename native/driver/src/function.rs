@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Release;
 
 use cuda4j_abi::*;
 
@@ -72,7 +73,15 @@ impl Function {
         self.device().enter(|driver| answer(|value| unsafe { driver.cuFuncGetAttribute(value, attribute, self.raw) }))
     }
 
-    pub fn set_attribute(&self, attribute: CUfunction_attribute, value: i32) -> Result<()> {
+    /// Sets an attribute for the user, who may lower what launches have opted in to.
+    pub fn change_attribute(&self, attribute: CUfunction_attribute, value: i32) -> Result<()> {
+        self.set_attribute(attribute, value)
+            .map_err(|error| error.during(format_args!("set an attribute of {} to {value}", self.name)))?;
+        self.dynamic_shared_allowance.store(0, Release);
+        Ok(())
+    }
+
+    pub(crate) fn set_attribute(&self, attribute: CUfunction_attribute, value: i32) -> Result<()> {
         // SAFETY: the function is alive.
         self.device().enter(|driver| unsafe { driver.cuFuncSetAttribute(self.raw, attribute, value) })
     }

@@ -18,7 +18,8 @@ pub fn limit(code: jint) -> Result<CUlimit> {
         CU_LIMIT_PRINTF_FIFO_SIZE,
         CU_LIMIT_STACK_SIZE,
     ];
-    choose("a limit", code, &limits)
+    // Later limits have CUDA's own numbers.
+    if code as u32 == CU_LIMIT_PERSISTING_L2_CACHE_SIZE { Ok(code as u32) } else { choose("a limit", code, &limits) }
 }
 
 pub fn cache_config(code: jint) -> Result<CUfunc_cache> {

@@ -11,6 +11,7 @@ mod enums;
 mod error_codes;
 mod exception;
 mod handles;
+mod launch;
 mod on_load;
 mod runnable;
 #[cfg(test)]

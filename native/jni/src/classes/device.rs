@@ -33,6 +33,10 @@ natives! { CudaDevice, Runtime;
         }?)
     }
 
+    fn readAttribute(_, device: jint, attribute: jint) -> jint {
+        Ok(Device::get(device)?.attribute(attribute as u32)?)
+    }
+
     // Unlike the setters, this answers in CUDA's numbering, which is what Java decodes.
     fn getCacheConfig(_, device: jint) -> jint {
         Ok(Device::get(device)?.cache_config()? as jint)

@@ -1,13 +1,13 @@
 //! `com.ibm.cuda.CudaFunction`
 
-use cuda4j_driver::{Arguments, Error, Function, LaunchShape};
-use jni::objects::{JIntArray, JLongArray};
+use cuda4j_driver::{Error, Function};
+use jni::objects::{JIntArray, JLongArray, JString};
 use jni::sys::{jint, jlong};
-use smallvec::{SmallVec, smallvec};
 
 use super::stream::with_stream;
 use crate::enums;
 use crate::handles::Handles;
+use crate::launch::{attributes, new_layout, shape, with_arguments};
 
 pub static FUNCTIONS: Handles<Function> = Handles::new("function");
 
@@ -23,27 +23,42 @@ natives! { CudaFunction, Driver;
         Ok(FUNCTIONS.get(function)?.raw().0 as jlong)
     }
 
-    fn parameterSizes(env, function: jlong) -> JIntArray<'local> {
-        let function = FUNCTIONS.get(function)?;
-        let Some(parameters) = function.parameters() else { return Ok(JIntArray::default()) };
-        let sizes: Vec<_> = parameters.iter().map(|parameter| parameter.bytes as jint).collect();
-        let array = JIntArray::new(env, sizes.len())?;
-        array.set_region(env, 0, &sizes)?;
-        Ok(array)
+    fn readAttribute(_, function: jlong, attribute: jint) -> jint {
+        Ok(FUNCTIONS.get(function)?.attribute(attribute as u32)?)
+    }
+
+    fn writeAttribute(_, function: jlong, attribute: jint, value: jint) {
+        Ok(FUNCTIONS.get(function)?.change_attribute(attribute as u32, value)?)
+    }
+
+    fn symbol(env, function: jlong) -> JString<'local> {
+        Ok(env.new_string(FUNCTIONS.get(function)?.symbol())?)
+    }
+
+    fn parameterLayout(env, function: jlong) -> JIntArray<'local> {
+        new_layout(env, FUNCTIONS.get(function)?.parameters())
     }
 
     fn launch(
         env, device: jint, function: jlong, grid_x: jint, grid_y: jint, grid_z: jint, block_x: jint, block_y: jint,
         block_z: jint, shared_bytes: jint, stream: jlong, arguments: JLongArray<'local>,
     ) {
-        let shape = LaunchShape {
-            grid: [grid_x, grid_y, grid_z].map(jint::cast_unsigned),
-            block: [block_x, block_y, block_z].map(jint::cast_unsigned),
-            shared_bytes: shared_bytes.cast_unsigned(),
-        };
-        let mut slots: SmallVec<[jlong; 64]> = smallvec![0; arguments.len(env)?];
-        arguments.get_region(env, 0, &mut slots)?;
-        Ok(with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &[], stream, Arguments::of_slots(bytemuck::cast_slice(&slots))))?)
+        let shape = shape([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes);
+        with_arguments(env, &arguments, &JIntArray::default(), |arguments| {
+            with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &[], stream, arguments))
+        })
+    }
+
+    fn launchExtended(
+        env, device: jint, function: jlong, grid_x: jint, grid_y: jint, grid_z: jint, block_x: jint, block_y: jint,
+        block_z: jint, shared_bytes: jint, options: JLongArray<'local>, stream: jlong, words: JLongArray<'local>,
+        starts: JIntArray<'local>,
+    ) {
+        let shape = shape([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes);
+        let attributes = attributes(env, &options)?;
+        with_arguments(env, &words, &starts, |arguments| {
+            with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &attributes, stream, arguments))
+        })
     }
 
     fn setCacheConfig(_, _device: jint, function: jlong, config: jint) {

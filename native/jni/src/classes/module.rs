@@ -37,11 +37,14 @@ impl Drop for OpenModule {
     }
 }
 
+pub fn open_module(module: Module) -> jlong {
+    MODULES.add(OpenModule { module: Arc::new(module), functions: Mutex::default() })
+}
+
 natives! { CudaModule, Driver;
     fn load(env, device: jint, image: JByteArray<'local>, options: jlong) -> jlong {
         let (device, options) = (Device::get(device)?, jit_options::for_use(options)?.unwrap_or_default());
-        let module = Module::load(device, &text::bytes(env, &image)?, options)?;
-        Ok(MODULES.add(OpenModule { module: Arc::new(module), functions: Mutex::default() }))
+        Ok(open_module(Module::load(device, &text::bytes(env, &image)?, options)?))
     }
 
     fn unload(_, _device: jint, module: jlong) {

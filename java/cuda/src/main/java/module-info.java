@@ -9,4 +9,5 @@ module openj9.cuda {
 
   exports com.ibm.cuda;
   exports com.ibm.cuda.compiler;
+  exports com.ibm.cuda.types;
 }

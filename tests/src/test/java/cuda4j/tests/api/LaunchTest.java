@@ -179,7 +179,7 @@ class LaunchTest extends OnDevice {
   @Test
   void otherTypesAndUnsetSlotsAreRefused() throws Exception {
     CudaKernel put = kernel("put_u32");
-    for (Object value : List.of(true, "1", new int[1], module().getGlobal("counter"))) {
+    for (Object value : List.of("1", new int[1], module().getGlobal("counter"))) {
       assertThrows(IllegalArgumentException.class, () -> put.launch(null, out, value));
     }
     Parameters unfinished = new Parameters(2).set(1, 1);

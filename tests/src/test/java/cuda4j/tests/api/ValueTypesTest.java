@@ -84,7 +84,7 @@ class ValueTypesTest {
   void parametersHaveUpTo64UnsetSlotsOrAnyNumberOfValues() {
     assertThrows(IllegalArgumentException.class, () -> new Parameters(-1));
     assertThrows(IllegalArgumentException.class, () -> new Parameters(65));
-    assertThrows(IllegalArgumentException.class, () -> new Parameters(1, true));
+    assertThrows(IllegalArgumentException.class, () -> new Parameters(1, "1"));
     assertThrows(NullPointerException.class, () -> new Parameters((Parameters) null));
     var most = new Parameters(64);
     for (int i = 0; i < 64; i++) {

@@ -3,21 +3,22 @@ package com.ibm.cuda;
 import com.ibm.cuda.Arguments.Kind;
 import com.ibm.cuda.internal.Log;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Compares the types of a launch's arguments with the sizes of the kernel's parameters, which are
- * all that the driver knows of them. The native library refuses too few arguments, and parameters
- * that no argument is wide enough for.
+ * all that the driver knows of them. The native library refuses too few arguments.
  */
 final class ArgumentCheck {
   private final String kernel;
   private final int @Nullable [] sizes;
   private final AtomicBoolean warnedOfSurplus = new AtomicBoolean();
 
-  ArgumentCheck(String kernel, int @Nullable [] sizes) {
+  /** The layout has each parameter's offset and size in turn. */
+  ArgumentCheck(String kernel, int @Nullable [] layout) {
     this.kernel = kernel;
-    this.sizes = sizes;
+    this.sizes = layout == null ? null : IntStream.range(0, layout.length / 2).map(index -> layout[2 * index + 1]).toArray();
   }
 
   void check(Arguments arguments) throws CudaException {
@@ -27,15 +28,14 @@ final class ArgumentCheck {
     int given = arguments.count();
     for (int index = 0; index < Math.min(given, sizes.length); index++) {
       Kind kind = arguments.kind(index);
-      long slot = arguments.slots()[index];
-      if (kind != null && !fits(kind, slot, sizes[index])) {
+      if (kind != null && !fits(kind, arguments, index, sizes[index])) {
         String cause =
             "parameter "
                 + index
                 + " has "
                 + sizes[index]
                 + " bytes, and its argument is "
-                + describe(kind, slot);
+                + describe(kind, arguments, index);
         throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
       }
     }
@@ -59,20 +59,27 @@ final class ArgumentCheck {
     return "cannot launch " + kernel + ": " + cause;
   }
 
-  private static boolean fits(Kind kind, long slot, int size) {
+  private static boolean fits(Kind kind, Arguments arguments, int index, int size) {
+    long slot = arguments.firstWord(index);
     return switch (kind) {
-      case NULL -> true;
+      case NULL -> size <= Long.BYTES;
+      // A bool, or an int used as a flag.
+      case BOOLEAN -> size <= Integer.BYTES;
+      case RECORD -> size == arguments.layout(index).size;
       case FLOAT -> size == Float.BYTES;
       case DOUBLE, BUFFER -> size == Long.BYTES;
       // The parameter may be signed or unsigned.
       case INTEGER ->
-          size >= Long.BYTES || (slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
+          size == Long.BYTES || (size < Long.BYTES && slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
     };
   }
 
-  private static String describe(Kind kind, long slot) {
+  private static String describe(Kind kind, Arguments arguments, int index) {
+    long slot = arguments.firstWord(index);
     return switch (kind) {
       case NULL -> "null";
+      case BOOLEAN -> "a boolean";
+      case RECORD -> "a " + arguments.layout(index).name + ", which has " + arguments.layout(index).size;
       case FLOAT -> "the float " + Float.intBitsToFloat((int) slot) + ", which has 4";
       case DOUBLE -> "the double " + Double.longBitsToDouble(slot) + ", which has 8";
       case BUFFER -> "a buffer, whose address has 8";

@@ -305,7 +305,9 @@ public final class CudaDevice {
     /** The bytes of the buffer for kernels' {@code printf}. */
     PRINTF_FIFO_SIZE(3),
     /** The bytes of each thread's stack. */
-    STACK_SIZE(4);
+    STACK_SIZE(4),
+    /** The bytes of L2 cache set aside for {@link CudaGrid#withPersistingAccess}. */
+    PERSISTING_L2_CACHE_SIZE(6);
 
     final int code;
 
@@ -444,6 +446,35 @@ public final class CudaDevice {
    */
   public int getAttribute(int attribute) throws CudaException {
     return getAttribute(deviceId, attribute);
+  }
+
+  /**
+   * Gives a number that describes the device.
+   *
+   * @param attribute which
+   * @return its value
+   * @throws CudaException if the driver is older than the attribute, or the device does not exist
+   */
+  public int getAttribute(DeviceAttribute attribute) throws CudaException {
+    return readAttribute(deviceId, attribute.code);
+  }
+
+  /**
+   * Tells whether something is true of the device.
+   *
+   * @param feature what
+   * @return false also if the driver is older than the feature
+   * @throws CudaException if the device does not exist
+   */
+  public boolean has(DeviceFeature feature) throws CudaException {
+    try {
+      return readAttribute(deviceId, feature.code) != 0;
+    } catch (CudaException e) {
+      if (e.code == CudaError.InvalidValue) {
+        return false;
+      }
+      throw e;
+    }
   }
 
   /**
@@ -620,6 +651,8 @@ public final class CudaDevice {
   private static native void enablePeerAccess(int deviceId, int peerId) throws CudaException;
 
   private static native int getAttribute(int deviceId, int attribute) throws CudaException;
+
+  private static native int readAttribute(int deviceId, int attribute) throws CudaException;
 
   private static native int getCacheConfig(int deviceId) throws CudaException;
 

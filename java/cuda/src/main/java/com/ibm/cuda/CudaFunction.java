@@ -36,8 +36,11 @@ public final class CudaFunction {
   public static final int ATTRIBUTE_BINARY_VERSION = 6;
 
   final int deviceId;
+  final long handle;
+  final String name;
+  final Occupancy occupancy;
   private final NativeHandle module;
-  private final long handle;
+  private final int @Nullable [] layout;
   private final ArgumentCheck argumentCheck;
   private final StreamState defaultStream;
 
@@ -46,7 +49,42 @@ public final class CudaFunction {
     this.module = module;
     this.handle = handle;
     this.defaultStream = StreamState.defaultOf(deviceId);
-    this.argumentCheck = new ArgumentCheck(name, parameterSizes(handle));
+    this.name = name;
+    this.layout = parameterLayout(handle);
+    this.argumentCheck = new ArgumentCheck(name, layout);
+    this.occupancy = new Occupancy(this);
+  }
+
+  /** Keeps the function's code loaded. */
+  NativeHandle.Use use() {
+    return module.use();
+  }
+
+  void requireLoaded() {
+    module.use().close();
+  }
+
+  boolean hasSignature() {
+    return layout != null;
+  }
+
+  KernelSignature getSignature() throws CudaException {
+    try (NativeHandle.Use loaded = module.use()) {
+      return KernelSignature.of(symbol(handle), layout);
+    }
+  }
+
+  int getAttribute(FunctionAttribute attribute) throws CudaException {
+    try (NativeHandle.Use loaded = module.use()) {
+      return readAttribute(handle, attribute.code);
+    }
+  }
+
+  void setAttribute(FunctionAttribute attribute, int value) throws CudaException {
+    try (NativeHandle.Use loaded = module.use()) {
+      writeAttribute(handle, attribute.code, value);
+    }
+    occupancy.reset();
   }
 
   /**
@@ -123,21 +161,22 @@ public final class CudaFunction {
    */
   private void launchHoldingBuffers(
       CudaGrid grid, StreamState stream, Arguments arguments, int from) throws CudaException {
-    for (int index = from; index < arguments.count(); index++) {
-      CudaBuffer buffer = arguments.buffer(index);
+    @Nullable CudaBuffer[] buffers = arguments.buffers();
+    for (int word = from; word < buffers.length; word++) {
+      CudaBuffer buffer = buffers[word];
       if (buffer != null) {
         if (buffer.isClosed()) {
-          throw argumentCheck.closedBuffer(index);
+          throw argumentCheck.closedBuffer(arguments.indexOfWord(word));
         }
         NativeHandle.Use memory = buffer.use();
         try (memory) {
           stream.track(buffer.allocation);
-          launchHoldingBuffers(grid, stream, arguments, index + 1);
+          launchHoldingBuffers(grid, stream, arguments, word + 1);
         }
         return;
       }
     }
-    launch(
+    launchExtended(
         deviceId,
         handle,
         grid.gridDimX,
@@ -147,13 +186,16 @@ public final class CudaFunction {
         grid.blockDimY,
         grid.blockDimZ,
         grid.sharedMemBytes,
+        grid.attributes,
         stream.value,
-        arguments.slots());
+        arguments.words(),
+        arguments.starts());
   }
 
   private static native int getAttribute(int deviceId, long function, int attribute)
       throws CudaException;
 
+  @SuppressWarnings("UnusedMethod") // OpenJ9's class calls it, so the library and header keep it.
   private static native void launch(
       int deviceId,
       long function,
@@ -170,8 +212,31 @@ public final class CudaFunction {
 
   private static native long nativeHandle(long function) throws CudaException;
 
-  /** Null if the driver cannot tell. */
-  private static native int @Nullable [] parameterSizes(long function) throws CudaException;
+  private static native void launchExtended(
+      int deviceId,
+      long function,
+      int gridDimX,
+      int gridDimY,
+      int gridDimZ,
+      int blockDimX,
+      int blockDimY,
+      int blockDimZ,
+      int sharedMemBytes,
+      long @Nullable [] attributes,
+      long stream,
+      long[] words,
+      int @Nullable [] starts)
+      throws CudaException;
+
+  /** Each parameter's offset and size in turn, or null if the driver cannot tell. */
+  private static native int @Nullable [] parameterLayout(long function) throws CudaException;
+
+  private static native int readAttribute(long function, int attribute) throws CudaException;
+
+  private static native String symbol(long function) throws CudaException;
+
+  private static native void writeAttribute(long function, int attribute, int value)
+      throws CudaException;
 
   private static native void setCacheConfig(int deviceId, long function, int config)
       throws CudaException;

@@ -3,13 +3,14 @@ package com.ibm.cuda;
 import com.ibm.cuda.CudaDevice.CacheConfig;
 import com.ibm.cuda.CudaDevice.SharedMemConfig;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Launches a kernel, after checking the arguments against its parameters.
  *
  * <p>A launch is refused if it has too few arguments, a {@code double} for a {@code float} or the
- * reverse, an integer that does not fit, or a closed buffer. An integer of another width is
+ * reverse, an integer that does not fit, a record of another size, or a closed buffer. An integer of another width is
  * accepted if its value fits, and surplus arguments are ignored with one warning. The driver
  * reports only the sizes of parameters, so an {@code int} for a {@code float} passes as its bits.
  * Drivers before CUDA 12.4 report nothing, and missing arguments are then 0.
@@ -45,7 +46,7 @@ public class CudaKernel {
      * @throws IllegalArgumentException if one is of another type
      */
     public Parameters(@Nullable Object... values) {
-      arguments = Arguments.of(values);
+      arguments = Arguments.of(values, 0);
     }
 
     /**
@@ -61,6 +62,17 @@ public class CudaKernel {
     @Override
     public Parameters clone() {
       return new Parameters(this);
+    }
+
+    /**
+     * Sets the first argument that is unset.
+     *
+     * @param value its value
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if all are set
+     */
+    public Parameters add(boolean value) {
+      return set(next(), value);
     }
 
     /**
@@ -149,6 +161,30 @@ public class CudaKernel {
      */
     public Parameters add(short value) {
       return set(next(), value);
+    }
+
+    /**
+     * Sets the first argument that is unset, as {@link #setRecord} does.
+     *
+     * @param value a struct, a vector or a half float
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if all are set
+     */
+    public Parameters addRecord(Record value) {
+      return setRecord(next(), value);
+    }
+
+    /**
+     * Sets or replaces an argument.
+     *
+     * @param index its place, from 0
+     * @param value its value
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if there is no such place
+     */
+    public Parameters set(int index, boolean value) {
+      arguments.setBoolean(index, value);
+      return this;
     }
 
     /**
@@ -255,6 +291,23 @@ public class CudaKernel {
       return this;
     }
 
+    /**
+     * Sets or replaces an argument with a copy of a record, laid out as C would.
+     *
+     * @param index its place, from 0
+     * @param value a struct, a vector or a half float; its buffers must be open now and at each
+     *     launch
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if there is no such place
+     * @throws IllegalArgumentException if the record or a value in it cannot be passed; the
+     *     argument may then be left unset
+     */
+    // An overload of set would make set(index, null) ambiguous in existing programs.
+    public Parameters setRecord(int index, Record value) {
+      arguments.setRecord(index, value);
+      return this;
+    }
+
     private int next() {
       int index = arguments.firstUnset();
       if (index < 0) {
@@ -306,19 +359,122 @@ public class CudaKernel {
     return function.getAttribute(attribute);
   }
 
+  // The original API's subclasses may have methods of the next names, so these are not final.
+
+  /**
+   * Gives a fact about the kernel.
+   *
+   * @param attribute which
+   * @return its value
+   * @throws CudaException if the driver does not know the attribute
+   */
+  public int getAttribute(FunctionAttribute attribute) throws CudaException {
+    return function.getAttribute(attribute);
+  }
+
+  /**
+   * Changes an attribute for all later launches of this function on its device.
+   *
+   * @param attribute one that can be set
+   * @param value its new value
+   * @throws CudaException if it cannot be set, or not to that value
+   */
+  public void setAttribute(FunctionAttribute attribute, int value) throws CudaException {
+    function.setAttribute(attribute, value);
+  }
+
+  /**
+   * {@return the kernel's name and parameters}
+   *
+   * @throws CudaException if the driver is older than CUDA 12.4
+   */
+  public KernelSignature getSignature() throws CudaException {
+    return function.getSignature();
+  }
+
+  /** {@return what tells how much of the device this kernel can keep busy} */
+  public Occupancy getOccupancy() {
+    return function.occupancy;
+  }
+
+  /**
+   * Sizes a one-dimensional grid with a thread for each element, in blocks of the size that keeps
+   * the device busiest. That size need not be a power of two. The last block may have threads to
+   * spare, so the kernel must compare its index with {@code n}.
+   *
+   * @param n how many elements; 0 gets one block
+   * @return the grid, in the default stream
+   * @throws IllegalArgumentException if {@code n} is negative, or too many for a grid
+   * @throws CudaException if the device cannot be used
+   */
+  public CudaGrid gridFor(long n) throws CudaException {
+    return function.occupancy.gridFor(n, null);
+  }
+
+  /**
+   * Does the same as {@link #gridFor(long)}, for a kernel with dynamic shared memory.
+   *
+   * @param n how many elements
+   * @param sharedMemBytes gives the bytes that a block needs, from how many threads it has
+   * @return the grid, with its shared memory
+   * @throws CudaException if no block has room for its shared memory
+   */
+  public CudaGrid gridFor(long n, IntUnaryOperator sharedMemBytes) throws CudaException {
+    return function.occupancy.gridFor(n, Objects.requireNonNull(sharedMemBytes, "sharedMemBytes"));
+  }
+
+  /**
+   * Sizes a one-dimensional grid that just fills the device, with every block resident at once. It
+   * suits a kernel that loops over its elements, and a cooperative launch.
+   *
+   * @return the grid, in the default stream
+   * @throws CudaException if the device cannot be used
+   */
+  public CudaGrid residentGrid() throws CudaException {
+    return function.occupancy.residentGrid(null);
+  }
+
+  /**
+   * Does the same as {@link #residentGrid()}, for a kernel with dynamic shared memory.
+   *
+   * @param sharedMemBytes gives the bytes that a block needs, from how many threads it has
+   * @return the grid, with its shared memory
+   * @throws CudaException if no block has room for its shared memory
+   */
+  public CudaGrid residentGrid(IntUnaryOperator sharedMemBytes) throws CudaException {
+    return function.occupancy.residentGrid(
+        Objects.requireNonNull(sharedMemBytes, "sharedMemBytes"));
+  }
+
+  /**
+   * Makes the kernel a typed method. Each of the method's parameters must have the very size of
+   * the kernel's, and suit its type too if the kernel is not {@code extern "C"}.
+   *
+   * @param <T> the interface
+   * @param type an interface with one abstract method, which returns void, throws {@link
+   *     CudaException}, and takes a {@link CudaGrid} and then primitives, buffers and records
+   * @return an object whose method does what {@link #launch(CudaGrid, Object...)} does; any number
+   *     of threads may share it
+   * @throws IllegalArgumentException if the type is not such an interface
+   * @throws CudaException if the method does not match the kernel; the message names the parameter
+   */
+  public <T> T bind(Class<T> type) throws CudaException {
+    return KernelBinding.bind(function, type);
+  }
+
   /**
    * Queues the kernel, and returns without waiting for it.
    *
    * @param grid its shape and stream
-   * @param parameters each a {@link CudaBuffer}, null, or a boxed {@code byte}, {@code char},
-   *     {@code short}, {@code int}, {@code long}, {@code float} or {@code double}
+   * @param parameters each a {@link CudaBuffer}, null, a boxed primitive, or a record, which is
+   *     passed by value as a struct; {@link com.ibm.cuda.types} has CUDA's vectors and half floats
    * @throws IllegalArgumentException if an argument is of another type
    * @throws IllegalStateException if the module, the stream or a buffer is closed
    * @throws CudaException if the arguments or the grid do not suit the kernel; the message names
    *     the parameter or the limit
    */
   public final void launch(CudaGrid grid, @Nullable Object... parameters) throws CudaException {
-    Arguments arguments = Arguments.of(parameters);
+    Arguments arguments = Arguments.of(parameters, 0);
     function.launch(Objects.requireNonNull(grid, "grid"), arguments);
   }
 

@@ -136,6 +136,12 @@ public final class CudaModule implements AutoCloseable {
     this(device, readAndClose(input), options);
   }
 
+  /** Takes over a handle to a library's module. */
+  CudaModule(int deviceId, long module) {
+    this.deviceId = deviceId;
+    handle = new NativeHandle("library", deviceId, module, CudaModule::unload);
+  }
+
   static byte[] readAndClose(InputStream input) throws IOException {
     try (input) {
       return input.readAllBytes();
@@ -194,8 +200,7 @@ public final class CudaModule implements AutoCloseable {
     try {
       symbols = listKernels(module);
     } catch (CudaException e) {
-      throw SourceNames.missingKernel(
-          name, "give a C++ kernel's mangled name, since " + e.getMessage(), e);
+      throw SourceNames.cannotList(name, e);
     }
     ModuleSource known = source;
     String symbol = known == null ? null : known.loweredName(name);

@@ -74,6 +74,11 @@ final class SourceNames {
     return new CudaException(NOT_FOUND, fromDriver.getDriverCode(), false, message);
   }
 
+  static CudaException cannotList(String name, CudaException cause) {
+    return missingKernel(
+        name, "give a C++ kernel's mangled name, since " + cause.getMessage(), cause);
+  }
+
   static CudaException missingKernel(
       String name, @Nullable String reason, @Nullable Throwable cause) {
     var failure =
