@@ -225,6 +225,14 @@ JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaDevice_getAttribute
 
 /*
  * Class:     com_ibm_cuda_CudaDevice
+ * Method:    readAttribute
+ * Signature: (II)I
+ */
+JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaDevice_readAttribute
+  (JNIEnv *, jclass, jint, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
  * Method:    getCacheConfig
  * Signature: (I)I
  */

@@ -47,11 +47,43 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaFunction_nativeHandle
 
 /*
  * Class:     com_ibm_cuda_CudaFunction
- * Method:    parameterSizes
+ * Method:    launchExtended
+ * Signature: (IJIIIIIII[JJ[J[I)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaFunction_launchExtended
+  (JNIEnv *, jclass, jint, jlong, jint, jint, jint, jint, jint, jint, jint, jlongArray, jlong, jlongArray, jintArray);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
+ * Method:    parameterLayout
  * Signature: (J)[I
  */
-JNIEXPORT jintArray JNICALL Java_com_ibm_cuda_CudaFunction_parameterSizes
+JNIEXPORT jintArray JNICALL Java_com_ibm_cuda_CudaFunction_parameterLayout
   (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
+ * Method:    readAttribute
+ * Signature: (JI)I
+ */
+JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaFunction_readAttribute
+  (JNIEnv *, jclass, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
+ * Method:    symbol
+ * Signature: (J)Ljava/lang/String;
+ */
+JNIEXPORT jstring JNICALL Java_com_ibm_cuda_CudaFunction_symbol
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
+ * Method:    writeAttribute
+ * Signature: (JII)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaFunction_writeAttribute
+  (JNIEnv *, jclass, jlong, jint, jint);
 
 /*
  * Class:     com_ibm_cuda_CudaFunction

@@ -15,7 +15,7 @@ mod library;
 mod linker;
 mod memory;
 mod module;
-mod pool;
 mod occupancy;
+mod pool;
 mod stream;
 mod transfers;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
@@ -44,11 +45,33 @@ public class LaunchBenchmark {
   private static final float[] OUTPUT = {2.5f, 5, 7.5f, 10};
   private static final int THREADS = 32;
 
+  interface Scale {
+    void run(CudaGrid grid, CudaBuffer out, CudaBuffer in, float factor, int count) throws CudaException;
+  }
+
   /** Checked against the kernel's signature, with reused parameters. */
   @Benchmark
   public void cuda4j(Cuda4jLaunch state) throws CudaException {
     for (int i = 0; i < BATCH; i++) {
       state.kernel.launch(state.grid, state.parameters);
+    }
+    state.out.device.synchronize();
+  }
+
+  /** Checked, with the arguments boxed for each launch. */
+  @Benchmark
+  public void cuda4jVarargs(Cuda4jLaunch state) throws CudaException {
+    for (int i = 0; i < BATCH; i++) {
+      state.kernel.launch(state.grid, state.out.buffer, state.in.buffer, FACTOR, INPUT.length);
+    }
+    state.out.device.synchronize();
+  }
+
+  /** Checked, through an interface that the kernel is bound to. */
+  @Benchmark
+  public void cuda4jTyped(Cuda4jLaunch state) throws CudaException {
+    for (int i = 0; i < BATCH; i++) {
+      state.scale.run(state.grid, state.out.buffer, state.in.buffer, FACTOR, INPUT.length);
     }
     state.out.device.synchronize();
   }
@@ -80,6 +103,7 @@ public class LaunchBenchmark {
     private CudaModule module;
     private CudaKernel kernel;
     private CudaKernel.Parameters parameters;
+    private Scale scale;
 
     @Setup
     public void load() throws CudaException, IOException {
@@ -88,6 +112,7 @@ public class LaunchBenchmark {
       in.copyFrom(INPUT);
       module = new CudaModule(out.device, ptx());
       kernel = new CudaKernel(module, "scale");
+      scale = kernel.bind(Scale.class);
       parameters = new CudaKernel.Parameters(out.buffer, in.buffer, FACTOR, INPUT.length);
     }
 

@@ -58,6 +58,8 @@ final class Ratios {
     }
     row("%n%-30s%10s%16s%18s", "Launch, four arguments", "us", "bytes allocated", "cuda4j / this");
     launch("cuda4j, reused Parameters", "cuda4j");
+    launch("cuda4j, varargs", "cuda4jVarargs");
+    launch("cuda4j, typed interface", "cuda4jTyped");
     launch("JCuda", "jcuda");
     launch("JCuda, reused pointers", "jcudaReused");
   }

@@ -18,7 +18,10 @@ final class ArgumentCheck {
   /** The layout has each parameter's offset and size in turn. */
   ArgumentCheck(String kernel, int @Nullable [] layout) {
     this.kernel = kernel;
-    this.sizes = layout == null ? null : IntStream.range(0, layout.length / 2).map(index -> layout[2 * index + 1]).toArray();
+    this.sizes =
+        layout == null
+            ? null
+            : IntStream.range(0, layout.length / 2).map(index -> layout[2 * index + 1]).toArray();
   }
 
   void check(Arguments arguments) throws CudaException {
@@ -70,7 +73,8 @@ final class ArgumentCheck {
       case DOUBLE, BUFFER -> size == Long.BYTES;
       // The parameter may be signed or unsigned.
       case INTEGER ->
-          size == Long.BYTES || (size < Long.BYTES && slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
+          size == Long.BYTES
+              || (size < Long.BYTES && slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
     };
   }
 
@@ -79,7 +83,8 @@ final class ArgumentCheck {
     return switch (kind) {
       case NULL -> "null";
       case BOOLEAN -> "a boolean";
-      case RECORD -> "a " + arguments.layout(index).name + ", which has " + arguments.layout(index).size;
+      case RECORD ->
+          "a " + arguments.layout(index).name + ", which has " + arguments.layout(index).size;
       case FLOAT -> "the float " + Float.intBitsToFloat((int) slot) + ", which has 4";
       case DOUBLE -> "the double " + Double.longBitsToDouble(slot) + ", which has 8";
       case BUFFER -> "a buffer, whose address has 8";

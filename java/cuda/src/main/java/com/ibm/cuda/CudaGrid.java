@@ -5,7 +5,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape of a launch, the stream it goes to, and how it is to run. A grid is immutable. The sizes are checked by the launch, not here.
+ * The shape of a launch, the stream it goes to, and how it is to run. A grid is immutable. The
+ * sizes are checked by the launch, not here.
  */
 public final class CudaGrid {
   /** How the blocks of a cluster are placed on multiprocessors. */
@@ -204,7 +205,8 @@ public final class CudaGrid {
   }
 
   /**
-   * Runs all the blocks at once, so that the kernel can wait for its whole grid. The launch is refused if they do not fit; those of a {@link CudaKernel#residentGrid()} do.
+   * Runs all the blocks at once, so that the kernel can wait for its whole grid. The launch is
+   * refused if they do not fit; those of a {@link CudaKernel#residentGrid()} do.
    *
    * @return a new grid
    */
@@ -213,7 +215,8 @@ public final class CudaGrid {
   }
 
   /**
-   * Groups the blocks into clusters, which run together and can reach each other's shared memory. Needs {@link DeviceFeature#CLUSTER_LAUNCH}.
+   * Groups the blocks into clusters, which run together and can reach each other's shared memory.
+   * Needs {@link DeviceFeature#CLUSTER_LAUNCH}.
    *
    * @param clusterDim the size of a cluster in blocks, which must divide the grid's
    * @return a new grid
@@ -223,7 +226,8 @@ public final class CudaGrid {
   }
 
   /**
-   * Lets the device form larger clusters than {@link #withCluster} asks for, while it has room. Needs compute capability 10.0.
+   * Lets the device form larger clusters than {@link #withCluster} asks for, while it has room.
+   * Needs compute capability 10.0.
    *
    * @param clusterDim a multiple of the cluster's size, which must divide the grid's
    * @return a new grid
@@ -253,7 +257,9 @@ public final class CudaGrid {
   }
 
   /**
-   * Lets the kernel start before the previous kernel in its stream has ended, on compute capability 9.0 and later. It must call {@code cudaGridDependencySynchronize()} before it reads that kernel's results.
+   * Lets the kernel start before the previous kernel in its stream has ended, on compute capability
+   * 9.0 and later. It must call {@code cudaGridDependencySynchronize()} before it reads that
+   * kernel's results.
    *
    * @return a new grid
    */
@@ -262,7 +268,8 @@ public final class CudaGrid {
   }
 
   /**
-   * Puts the kernel in the remote memory synchronization domain, so that other kernels' fences do not wait for its slow writes to other devices.
+   * Puts the kernel in the remote memory synchronization domain, so that other kernels' fences do
+   * not wait for its slow writes to other devices.
    *
    * @return a new grid
    */
@@ -279,25 +286,32 @@ public final class CudaGrid {
    */
   public CudaGrid withSharedMemCarveout(int percent) {
     if (percent < 0 || percent > 100) {
- throw new IllegalArgumentException("the carveout must be from 0 to 100, but is " + percent);
-}
- return with(Attribute.SHARED_MEMORY_CARVEOUT, percent);
+      throw new IllegalArgumentException("the carveout must be from 0 to 100, but is " + percent);
+    }
+    return with(Attribute.SHARED_MEMORY_CARVEOUT, percent);
   }
 
   /**
-   * Asks L2 to keep what the kernel reads or writes of one buffer, in the room set aside by {@link CudaDevice.Limit#PERSISTING_L2_CACHE_SIZE}. It is only a hint, and does not keep the buffer open.
+   * Asks L2 to keep what the kernel reads or writes of one buffer, in the room set aside by {@link
+   * CudaDevice.Limit#PERSISTING_L2_CACHE_SIZE}. It is only a hint, and does not keep the buffer
+   * open.
    *
-   * @param buffer the memory, of at most {@link DeviceAttribute#MAX_ACCESS_POLICY_WINDOW_SIZE} bytes
+   * @param buffer the memory, of at most {@link DeviceAttribute#MAX_ACCESS_POLICY_WINDOW_SIZE}
+   *     bytes
    * @param fraction how much of it to keep, from 0 to 1
    * @return a new grid
    * @throws IllegalArgumentException if the fraction is out of range
    */
   public CudaGrid withPersistingAccess(CudaBuffer buffer, float fraction) {
     if (!(fraction >= 0 && fraction <= 1)) {
- throw new IllegalArgumentException("the fraction must be from 0 to 1, but is " + fraction);
-}
- buffer.use().close();
- return with(Attribute.ACCESS_POLICY_WINDOW, buffer.address, buffer.getLength(), Float.floatToRawIntBits(fraction));
+      throw new IllegalArgumentException("the fraction must be from 0 to 1, but is " + fraction);
+    }
+    buffer.use().close();
+    return with(
+        Attribute.ACCESS_POLICY_WINDOW,
+        buffer.address,
+        buffer.getLength(),
+        Float.floatToRawIntBits(fraction));
   }
 
   /** Adds an attribute, in place of an earlier one of its kind. */

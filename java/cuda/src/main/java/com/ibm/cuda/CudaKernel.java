@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * Launches a kernel, after checking the arguments against its parameters.
  *
  * <p>A launch is refused if it has too few arguments, a {@code double} for a {@code float} or the
- * reverse, an integer that does not fit, a record of another size, or a closed buffer. An integer of another width is
- * accepted if its value fits, and surplus arguments are ignored with one warning. The driver
- * reports only the sizes of parameters, so an {@code int} for a {@code float} passes as its bits.
- * Drivers before CUDA 12.4 report nothing, and missing arguments are then 0.
+ * reverse, an integer that does not fit, a record of another size, or a closed buffer. An integer
+ * of another width is accepted if its value fits, and surplus arguments are ignored with one
+ * warning. The driver reports only the sizes of parameters, so an {@code int} for a {@code float}
+ * passes as its bits. Drivers before CUDA 12.4 report nothing, and missing arguments are then 0.
  */
 public class CudaKernel {
   /**
@@ -447,8 +447,8 @@ public class CudaKernel {
   }
 
   /**
-   * Makes the kernel a typed method. Each of the method's parameters must have the very size of
-   * the kernel's, and suit its type too if the kernel is not {@code extern "C"}.
+   * Makes the kernel a typed method. Each of the method's parameters must have the very size of the
+   * kernel's, and suit its type too if the kernel is not {@code extern "C"}.
    *
    * @param <T> the interface
    * @param type an interface with one abstract method, which returns void, throws {@link

@@ -1,7 +1,6 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.NativeHandle;
-import com.ibm.cuda.internal.NativeLibrary;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -70,7 +69,7 @@ public final class CudaLibrary implements AutoCloseable {
   public CudaLibrary(byte[] image, @Nullable CudaJitOptions options) throws CudaException {
     CudaPermission.check("loadModule");
     Objects.requireNonNull(image, "image");
-    NativeLibrary.load();
+    Cuda.loadNatives();
     try (CudaJitOptions.Native jit = CudaJitOptions.open(options)) {
       handle =
           new NativeHandle(

@@ -24,7 +24,10 @@ public enum FunctionAttribute {
   CACHE_MODE_CA(7),
   /** The bytes of dynamic shared memory that it has opted in to. A launch raises this as needed. */
   MAX_DYNAMIC_SHARED_SIZE_BYTES(8),
-  /** The percentage of the most shared memory that it prefers to have instead of L1, or -1. Can be set. */
+  /**
+   * The percentage of the most shared memory that it prefers to have instead of L1, or -1. Can be
+   * set.
+   */
   PREFERRED_SHARED_MEMORY_CARVEOUT(9),
   /** 1 if it runs only in clusters, and 0 if not. */
   CLUSTER_SIZE_MUST_BE_SET(10),

@@ -51,7 +51,8 @@ final class KernelBinding implements InvocationHandler {
 
   static <T> T bind(CudaFunction function, Class<T> type) throws CudaException {
     Method method = launchMethod(type);
-    List<Class<?>> given = List.of(method.getParameterTypes()).subList(1, method.getParameterCount());
+    List<Class<?>> given =
+        List.of(method.getParameterTypes()).subList(1, method.getParameterCount());
     int[] sizes = given.stream().mapToInt(each -> sizeOf(each, type)).toArray();
     function.requireLoaded();
     if (function.hasSignature()) {
