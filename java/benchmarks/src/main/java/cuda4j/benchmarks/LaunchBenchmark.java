@@ -46,7 +46,8 @@ public class LaunchBenchmark {
   private static final int THREADS = 32;
 
   interface Scale {
-    void run(CudaGrid grid, CudaBuffer out, CudaBuffer in, float factor, int count) throws CudaException;
+    void run(CudaGrid grid, CudaBuffer out, CudaBuffer in, float factor, int count)
+        throws CudaException;
   }
 
   /** Checked against the kernel's signature, with reused parameters. */

@@ -44,8 +44,16 @@ class ArgumentsTest extends WithKernels {
   @Aligned(32)
   private record Wide(int value) {}
 
-  private record Nested(boolean flag, Float4 wide, Byte3 narrow, Padded inner, Empty nothing, Half small,
-      @Length(3) float[] matrix, @Aligned(8) char letter, @Length(2) Span[] spans) {}
+  private record Nested(
+      boolean flag,
+      Float4 wide,
+      Byte3 narrow,
+      Padded inner,
+      Empty nothing,
+      Half small,
+      @Length(3) float[] matrix,
+      @Aligned(8) char letter,
+      @Length(2) Span[] spans) {}
 
   private static final Padded PADDED = new Padded((byte) -2, Math.PI, (short) -3);
 
@@ -56,15 +64,29 @@ class ArgumentsTest extends WithKernels {
     assertReported(1, 0, 1);
     flags.launch(ONE_THREAD, new Parameters(4).add(out).add(false).set(3, false).add(true));
     assertReported(0, 1, 0);
-    assertCode(CudaError.InvalidValue, () -> flags.launch(ONE_THREAD, true, true, true, 1), "parameter 0", "boolean");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> flags.launch(ONE_THREAD, true, true, true, 1),
+        "parameter 0",
+        "boolean");
   }
 
   @Test
   void halvesArriveSinglyAndInPairs() throws Exception {
-    kernel("halves").launch(ONE_THREAD, out, Half.of(-1.5f), BFloat16.of(0x1p100f),
-        new Half2(Half.of(2), Half.of(65504)), new BFloat16x2(BFloat16.of(-3), BFloat16.of(0.25f)));
+    kernel("halves")
+        .launch(
+            ONE_THREAD,
+            out,
+            Half.of(-1.5f),
+            BFloat16.of(0x1p100f),
+            new Half2(Half.of(2), Half.of(65504)),
+            new BFloat16x2(BFloat16.of(-3), BFloat16.of(0.25f)));
     assertReported(-1.5, 0x1p100, 2, 65504, -3, 0.25);
-    assertCode(CudaError.InvalidValue, () -> kernel("plain").launch(ONE_THREAD, out, Half.of(1)), "parameter 1", "Half");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> kernel("plain").launch(ONE_THREAD, out, Half.of(1)),
+        "parameter 1",
+        "Half");
   }
 
   @Test
@@ -74,17 +96,37 @@ class ArgumentsTest extends WithKernels {
     for (int i = 0; i < values.length; i++) {
       // Clearing low bits makes many ties.
       float any = Float.intBitsToFloat(random.nextInt() & (-1 << random.nextInt(17)));
-      values[i] = i % 4 == 0 ? any : Math.scalb(any, random.nextInt(-27, 18) - Math.getExponent(any));
+      values[i] =
+          i % 4 == 0 ? any : Math.scalb(any, random.nextInt(-27, 18) - Math.getExponent(any));
     }
-    float[] edges = {0, -0f, 65519.996f, 65520, 0x1p-25f, 0x1.0002p-25f, Float.MAX_VALUE, Float.NaN, Float.NEGATIVE_INFINITY};
+    float[] edges = {
+      0,
+      -0f,
+      65519.996f,
+      65520,
+      0x1p-25f,
+      0x1.0002p-25f,
+      Float.MAX_VALUE,
+      Float.NaN,
+      Float.NEGATIVE_INFINITY
+    };
     System.arraycopy(edges, 0, values, 0, edges.length);
     CudaBuffer narrowed = own(new CudaBuffer(device, 4L * values.length));
-    kernel("narrow").launch(new CudaGrid(1, 64), floats(values), narrowed, narrowed.atOffset(2L * values.length), values.length);
+    kernel("narrow")
+        .launch(
+            new CudaGrid(1, 64),
+            floats(values),
+            narrowed,
+            narrowed.atOffset(2L * values.length),
+            values.length);
     short[] bits = new short[2 * values.length];
     narrowed.copyTo(bits);
     for (int i = 0; i < values.length; i++) {
       assertEquals(new Half(bits[i]), Half.of(values[i]), Float.toHexString(values[i]));
-      assertEquals(new BFloat16(bits[values.length + i]), BFloat16.of(values[i]), Float.toHexString(values[i]));
+      assertEquals(
+          new BFloat16(bits[values.length + i]),
+          BFloat16.of(values[i]),
+          Float.toHexString(values[i]));
     }
   }
 
@@ -93,8 +135,11 @@ class ArgumentsTest extends WithKernels {
     for (int bits = Short.MIN_VALUE; bits <= Short.MAX_VALUE; bits++) {
       var half = new Half((short) bits);
       var bfloat = new BFloat16((short) bits);
-      assertEquals((bits & 0x7fff) > 0x7c00 ? Half.of(Float.NaN) : half, Half.of(half.floatValue()));
-      assertEquals((bits & 0x7fff) > 0x7f80 ? BFloat16.of(Float.NaN) : bfloat, BFloat16.of(bfloat.floatValue()));
+      assertEquals(
+          (bits & 0x7fff) > 0x7c00 ? Half.of(Float.NaN) : half, Half.of(half.floatValue()));
+      assertEquals(
+          (bits & 0x7fff) > 0x7f80 ? BFloat16.of(Float.NaN) : bfloat,
+          BFloat16.of(bfloat.floatValue()));
     }
     assertEquals(0x1p-24f, new Half((short) 1).floatValue());
     assertEquals("0.099975586 0.100097656", Half.of(0.1f) + " " + BFloat16.of(0.1f));
@@ -118,45 +163,45 @@ class ArgumentsTest extends WithKernels {
     assertReported(1, 2, 3);
   }
 
-  private record BetweenByte2(byte before, Vectors.Byte2 vector, byte after) {}
+  record BetweenByte2(byte before, Vectors.Byte2 vector, byte after) {}
 
-  private record BetweenByte3(byte before, Vectors.Byte3 vector, byte after) {}
+  record BetweenByte3(byte before, Vectors.Byte3 vector, byte after) {}
 
-  private record BetweenByte4(byte before, Vectors.Byte4 vector, byte after) {}
+  record BetweenByte4(byte before, Vectors.Byte4 vector, byte after) {}
 
-  private record BetweenShort2(byte before, Vectors.Short2 vector, byte after) {}
+  record BetweenShort2(byte before, Vectors.Short2 vector, byte after) {}
 
-  private record BetweenShort3(byte before, Vectors.Short3 vector, byte after) {}
+  record BetweenShort3(byte before, Vectors.Short3 vector, byte after) {}
 
-  private record BetweenShort4(byte before, Vectors.Short4 vector, byte after) {}
+  record BetweenShort4(byte before, Vectors.Short4 vector, byte after) {}
 
-  private record BetweenInt2(byte before, Vectors.Int2 vector, byte after) {}
+  record BetweenInt2(byte before, Vectors.Int2 vector, byte after) {}
 
-  private record BetweenInt3(byte before, Vectors.Int3 vector, byte after) {}
+  record BetweenInt3(byte before, Vectors.Int3 vector, byte after) {}
 
-  private record BetweenInt4(byte before, Vectors.Int4 vector, byte after) {}
+  record BetweenInt4(byte before, Vectors.Int4 vector, byte after) {}
 
-  private record BetweenLong2(byte before, Vectors.Long2 vector, byte after) {}
+  record BetweenLong2(byte before, Vectors.Long2 vector, byte after) {}
 
-  private record BetweenLong3(byte before, Vectors.Long3 vector, byte after) {}
+  record BetweenLong3(byte before, Vectors.Long3 vector, byte after) {}
 
-  private record BetweenLong4(byte before, Vectors.Long4 vector, byte after) {}
+  record BetweenLong4(byte before, Vectors.Long4 vector, byte after) {}
 
-  private record BetweenFloat2(byte before, Vectors.Float2 vector, byte after) {}
+  record BetweenFloat2(byte before, Vectors.Float2 vector, byte after) {}
 
-  private record BetweenFloat3(byte before, Vectors.Float3 vector, byte after) {}
+  record BetweenFloat3(byte before, Vectors.Float3 vector, byte after) {}
 
-  private record BetweenFloat4(byte before, Vectors.Float4 vector, byte after) {}
+  record BetweenFloat4(byte before, Vectors.Float4 vector, byte after) {}
 
-  private record BetweenDouble2(byte before, Vectors.Double2 vector, byte after) {}
+  record BetweenDouble2(byte before, Vectors.Double2 vector, byte after) {}
 
-  private record BetweenDouble3(byte before, Vectors.Double3 vector, byte after) {}
+  record BetweenDouble3(byte before, Vectors.Double3 vector, byte after) {}
 
-  private record BetweenDouble4(byte before, Vectors.Double4 vector, byte after) {}
+  record BetweenDouble4(byte before, Vectors.Double4 vector, byte after) {}
 
-  private record BetweenHalf2(byte before, Vectors.Half2 vector, byte after) {}
+  record BetweenHalf2(byte before, Vectors.Half2 vector, byte after) {}
 
-  private record BetweenBFloat16x2(byte before, Vectors.BFloat16x2 vector, byte after) {}
+  record BetweenBFloat16x2(byte before, Vectors.BFloat16x2 vector, byte after) {}
 
   static Stream<Class<?>> vectors() {
     return Arrays.stream(Vectors.class.getClasses());
@@ -167,24 +212,43 @@ class ArgumentsTest extends WithKernels {
   void eachVectorHasCudasSizeAndAlignment(Class<?> type) throws Exception {
     RecordComponent[] components = type.getRecordComponents();
     Object[] elements = new Object[components.length];
-    Arrays.setAll(elements, i -> components[i].getType() == Half.class ? Half.of(i + 2)
-        : components[i].getType() == BFloat16.class ? BFloat16.of(i + 2) : (Object) (byte) (i + 2));
+    Arrays.setAll(
+        elements,
+        i ->
+            components[i].getType() == Half.class
+                ? Half.of(i + 2)
+                : components[i].getType() == BFloat16.class
+                    ? BFloat16.of(i + 2)
+                    : (Object) (byte) (i + 2));
     Object vector = type.getConstructors()[0].newInstance(elements);
-    var between = Class.forName(getClass().getName() + "$Between" + type.getSimpleName())
-        .getDeclaredConstructor(byte.class, type, byte.class);
-    kernel("between" + type.getSimpleName()).launch(ONE_THREAD, out, between.newInstance((byte) 1, vector, (byte) 4));
+    var between =
+        Class.forName(getClass().getName() + "$Between" + type.getSimpleName())
+            .getDeclaredConstructor(byte.class, type, byte.class);
+    kernel("between" + type.getSimpleName())
+        .launch(ONE_THREAD, out, between.newInstance((byte) 1, vector, (byte) 4));
     assertReported(1, 2, 3, 4);
   }
 
   private static Nested nested(float[] matrix, Span... spans) {
-    return new Nested(true, new Float4(-1, 0, 0, 2), new Byte3((byte) -1, (byte) -1, (byte) 3), PADDED, new Empty(),
-        Half.of(0.5f), matrix, (char) 0xfffe, spans);
+    return new Nested(
+        true,
+        new Float4(-1, 0, 0, 2),
+        new Byte3((byte) -1, (byte) -1, (byte) 3),
+        PADDED,
+        new Empty(),
+        Half.of(0.5f),
+        matrix,
+        (char) 0xfffe,
+        spans);
   }
 
   @Test
   void structsNestAndHoldArraysAndBuffers() throws Exception {
     float[] matrix = {4, 5, 6};
-    var parameters = new Parameters(2).add(out).addRecord(nested(matrix, new Span(floats(7, 8), 2), new Span(null, 0)));
+    var parameters =
+        new Parameters(2)
+            .add(out)
+            .addRecord(nested(matrix, new Span(floats(7, 8), 2), new Span(null, 0)));
     matrix[0] = 0;
     kernel("nested").launch(ONE_THREAD, parameters.clone());
     assertReported(1, -1, 2, 3, -2, Math.PI, -3, 0.5, 4, 6, 0xfffe, 8, 1);
@@ -205,11 +269,28 @@ class ArgumentsTest extends WithKernels {
   @Test
   void whatCannotWorkNamesItsParameter() throws Exception {
     CudaKernel vector = kernel("vector");
-    assertCode(CudaError.InvalidValue, () -> kernel("plain").launch(ONE_THREAD, out, 2.0), "parameter 1", "double");
-    assertCode(CudaError.InvalidValue, () -> vector.launch(ONE_THREAD, out, new Int4(1, 2, 3, 4)), "parameter 2");
-    assertCode(CudaError.InvalidValue, () -> vector.launch(ONE_THREAD, out, PADDED, 1), "parameter 1", 16, "Padded", 24);
+    assertCode(
+        CudaError.InvalidValue,
+        () -> kernel("plain").launch(ONE_THREAD, out, 2.0),
+        "parameter 1",
+        "double");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> vector.launch(ONE_THREAD, out, new Int4(1, 2, 3, 4)),
+        "parameter 2");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> vector.launch(ONE_THREAD, out, PADDED, 1),
+        "parameter 1",
+        16,
+        "Padded",
+        24);
     for (Object tooShort : new Object[] {new Int2(1, 2), 1L, null, out}) {
-      assertCode(CudaError.InvalidValue, () -> vector.launch(ONE_THREAD, out, tooShort, 1), "parameter 1", 16);
+      assertCode(
+          CudaError.InvalidValue,
+          () -> vector.launch(ONE_THREAD, out, tooShort, 1),
+          "parameter 1",
+          16);
     }
     assertReported(0);
   }
@@ -233,16 +314,26 @@ class ArgumentsTest extends WithKernels {
   @Test
   void aRecordThatIsNoStructIsRefusedByName() {
     Map.<Record, String>of(
-            new Text(""), "Text.text is a java.lang.String",
-            new Unsized(null), "Unsized.values is an array",
-            new Square(null), "one dimension",
-            new Sized(1), "Sized.value has a @Length",
-            new Hollow(null), "@Length of 0",
-            new Huge(null), "8589934592 bytes",
-            new Odd(1), "power of two",
-            new Link(1, null), "Link contains itself",
-            nested(new float[2], null, null), "Nested.matrix has 2 elements, not 3",
-            nested(new float[3], null, null), "Nested.spans[] is null")
+            new Text(""),
+            "Text.text is a java.lang.String",
+            new Unsized(null),
+            "Unsized.values is an array",
+            new Square(null),
+            "one dimension",
+            new Sized(1),
+            "Sized.value has a @Length",
+            new Hollow(null),
+            "@Length of 0",
+            new Huge(null),
+            "8589934592 bytes",
+            new Odd(1),
+            "power of two",
+            new Link(1, null),
+            "Link contains itself",
+            nested(new float[2], null, null),
+            "Nested.matrix has 2 elements, not 3",
+            nested(new float[3], null, null),
+            "Nested.spans[] is null")
         .forEach((record, cause) -> assertIllegal(() -> new Parameters(record), cause));
   }
 
@@ -259,7 +350,10 @@ class ArgumentsTest extends WithKernels {
     var span = new Span(floats(1), 1);
     var parameters = new Parameters(out, span);
     span.data().close();
-    assertMentions(assertThrows(IllegalStateException.class, () -> last.launch(ONE_THREAD, parameters)).getMessage(), "parameter 1");
+    assertMentions(
+        assertThrows(IllegalStateException.class, () -> last.launch(ONE_THREAD, parameters))
+            .getMessage(),
+        "parameter 1");
     assertClosed(() -> last.launch(ONE_THREAD, out, span));
     last.launch(ONE_THREAD, parameters.setRecord(1, new Span(floats(2), 1)));
     assertReported(2);
@@ -269,7 +363,11 @@ class ArgumentsTest extends WithKernels {
   void aGraphKeepsTheBufferInARecordAndItsModule() throws Exception {
     CudaKernel last = kernel("last");
     var span = new Span(floats(1, 2), 2);
-    CudaGraph graph = own(CudaGraph.capture(device, stream -> last.launch(ONE_THREAD.withPriority(0).withStream(stream), out, span)));
+    CudaGraph graph =
+        own(
+            CudaGraph.capture(
+                device,
+                stream -> last.launch(ONE_THREAD.withPriority(0).withStream(stream), out, span)));
     span.data().close();
     module.close();
     floats(9, 9);

@@ -27,21 +27,32 @@ import org.junit.jupiter.api.Test;
 
 /** The typed attributes of devices and kernels. */
 class AttributesTest extends WithKernels {
-  private static final Pattern DECLARATION = Pattern.compile("(?m)^\\s*(CU_\\w+)\\s*=\\s*(\\d+),?(.*)");
+  private static final Pattern DECLARATION =
+      Pattern.compile("(?m)^\\s*(CU_\\w+)\\s*=\\s*(\\d+),?(.*)");
   private static final int KNOWN_VERSION = 13_000;
 
   @Test
   void theAttributesAreTheCurrentOnesOfCudasHeader() throws Exception {
     CudaToolkit toolkit = CudaToolkit.find();
-    Optional<Path> header = toolkit.getIncludePaths().stream().map(folder -> folder.resolve("cuda.h")).filter(Files::exists).findFirst();
-    assumeTrue(header.isPresent() && toolkit.getMajorVersion() == 13 && toolkit.getMinorVersion() == 0, "needs the cuda.h of CUDA 13.0");
+    Optional<Path> header =
+        toolkit.getIncludePaths().stream()
+            .map(folder -> folder.resolve("cuda.h"))
+            .filter(Files::exists)
+            .findFirst();
+    assumeTrue(
+        header.isPresent() && toolkit.getMajorVersion() == 13 && toolkit.getMinorVersion() == 0,
+        "needs the cuda.h of CUDA 13.0");
     Set<String> theirs = new TreeSet<>();
-    DECLARATION.matcher(Files.readString(header.get())).results()
+    DECLARATION
+        .matcher(Files.readString(header.get()))
+        .results()
         .filter(match -> match.group(1).matches("CU_(DEVICE|FUNC)_ATTRIBUTE_.*"))
         .filter(match -> !match.group(3).contains("Deprecated"))
         .forEach(match -> theirs.add(match.group(1) + "=" + match.group(2)));
     Set<String> ours = new TreeSet<>();
-    for (Enum<?>[] constants : List.<Enum<?>[]>of(DeviceAttribute.values(), DeviceFeature.values(), FunctionAttribute.values())) {
+    for (Enum<?>[] constants :
+        List.<Enum<?>[]>of(
+            DeviceAttribute.values(), DeviceFeature.values(), FunctionAttribute.values())) {
       for (Enum<?> constant : constants) {
         Field code = constant.getDeclaringClass().getDeclaredField("code");
         code.setAccessible(true);
@@ -101,6 +112,10 @@ class AttributesTest extends WithKernels {
     assertEquals(25, relay.getAttribute(FunctionAttribute.PREFERRED_SHARED_MEMORY_CARVEOUT));
     relay.launch(grid, out, 4096);
     assertReported(4096, 3, 4);
-    assertCode(CudaError.InvalidValue, () -> relay.setAttribute(FunctionAttribute.NUM_REGS, 7), "relay", 7);
+    assertCode(
+        CudaError.InvalidValue,
+        () -> relay.setAttribute(FunctionAttribute.NUM_REGS, 7),
+        "relay",
+        7);
   }
 }

@@ -50,8 +50,11 @@ class BindingTest extends WithKernels {
     assertEquals("maths::ramp<double>(double*, double, unsigned long long)", ramp.toString());
     assertEquals("maths::ramp<double>", ramp.getName());
     assertEquals("_ZN5maths4rampIdEEvPT_S1_y", ramp.getSymbol());
-    assertEquals(new KernelSignature.Parameter(16, 16, Optional.of("int4")), kernel("vector").getSignature().getParameters().get(1));
-    assertEquals(List.of("Pair<int, float*>", "float (*)(float, int)", "char const* const*"),
+    assertEquals(
+        new KernelSignature.Parameter(16, 16, Optional.of("int4")),
+        kernel("vector").getSignature().getParameters().get(1));
+    assertEquals(
+        List.of("Pair<int, float*>", "float (*)(float, int)", "char const* const*"),
         kernel("awkward").getSignature().getParameters().stream().map(Object::toString).toList());
     assertEquals("plain(8 bytes, 4 bytes)", kernel("plain").getSignature().toString());
     assertEquals("bounded()", kernel("bounded").getSignature().toString());
@@ -81,12 +84,17 @@ class BindingTest extends WithKernels {
   void threadsShareABinding() throws Exception {
     Ramp ramp = kernel("maths::ramp<double>").bind(Ramp.class);
     var threads = Executors.newFixedThreadPool(4);
-    List<Callable<Void>> jobs = IntStream.range(0, 4).<Callable<Void>>mapToObj(thread -> () -> {
-      for (int step = 1; step <= 50; step++) {
-        ramp.fill(new CudaGrid(1, 2), out.atOffset(16L * thread), step + thread, 2);
-      }
-      return null;
-    }).toList();
+    List<Callable<Void>> jobs =
+        IntStream.range(0, 4)
+            .<Callable<Void>>mapToObj(
+                thread ->
+                    () -> {
+                      for (int step = 1; step <= 50; step++) {
+                        ramp.fill(new CudaGrid(1, 2), out.atOffset(16L * thread), step + thread, 2);
+                      }
+                      return null;
+                    })
+            .toList();
     for (var job : threads.invokeAll(jobs)) {
       job.get();
     }
@@ -98,7 +106,8 @@ class BindingTest extends WithKernels {
   void aCallFailsAsALaunchDoes() throws Exception {
     CudaKernel kernel = kernel("maths::ramp<double>");
     Ramp ramp = kernel.bind(Ramp.class);
-    assertCode(CudaError.InvalidValue, () -> ramp.fill(new CudaGrid(1, 2048), out, 1, 1), 2048, 1024);
+    assertCode(
+        CudaError.InvalidValue, () -> ramp.fill(new CudaGrid(1, 2048), out, 1, 1), 2048, 1024);
     assertThrows(NullPointerException.class, () -> ramp.fill(null, out, 1, 1));
     CudaBuffer closed = floats(0, 0);
     closed.close();
@@ -153,7 +162,10 @@ class BindingTest extends WithKernels {
             IntegerStep.class, "parameter 1 is double, and the method's is long",
             Swapped.class, "parameter 0 is double*",
             BufferCount.class, "parameter 2 is unsigned long long")
-        .forEach((type, cause) -> assertCode(CudaError.InvalidValue, () -> ramp.bind(type), type.getSimpleName(), cause));
+        .forEach(
+            (type, cause) ->
+                assertCode(
+                    CudaError.InvalidValue, () -> ramp.bind(type), type.getSimpleName(), cause));
   }
 
   @Test

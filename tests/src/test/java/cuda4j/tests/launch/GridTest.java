@@ -75,7 +75,11 @@ class GridTest extends WithKernels {
     assertReported(grid.sharedMemBytes, 3, 4);
     CudaGrid resident = relay.residentGrid(threads -> 60 * KIB);
     assertEquals(relay.getOccupancy().getResidentBlocks(resident), resident.gridDimX);
-    assertCode(CudaError.InvalidValue, () -> relay.gridFor(1, threads -> 1_000_000), 1_000_000, mostShared() - 64);
+    assertCode(
+        CudaError.InvalidValue,
+        () -> relay.gridFor(1, threads -> 1_000_000),
+        1_000_000,
+        mostShared() - 64);
     assertIllegal(() -> relay.gridFor(1, threads -> -1), "negative");
   }
 
@@ -91,8 +95,13 @@ class GridTest extends WithKernels {
   void tooMuchSharedMemoryGivesBothNumbers() throws Exception {
     CudaKernel relay = kernel("relay");
     CudaGrid grid = ONE_THREAD.withSharedMemBytes(mostShared() - 63);
-    assertCode(CudaError.InvalidValue, () -> relay.launch(grid, out, 1), mostShared() - 63, mostShared());
-    assertCode(CudaError.InvalidValue, () -> relay.getOccupancy().getFraction(grid), mostShared() - 63, mostShared());
+    assertCode(
+        CudaError.InvalidValue, () -> relay.launch(grid, out, 1), mostShared() - 63, mostShared());
+    assertCode(
+        CudaError.InvalidValue,
+        () -> relay.getOccupancy().getFraction(grid),
+        mostShared() - 63,
+        mostShared());
   }
 
   @Test
@@ -102,9 +111,12 @@ class GridTest extends WithKernels {
     var square = new CudaGrid(new Dim3(1), new Dim3(16, 16));
     assertEquals(threads / 256, occupancy.getBlocksPerMultiprocessor(square));
     CudaGrid hungry = square.withSharedMemBytes(mostShared() - 64);
-    assertEquals(device.getAttribute(DeviceAttribute.MULTIPROCESSOR_COUNT), occupancy.getResidentBlocks(hungry));
+    assertEquals(
+        device.getAttribute(DeviceAttribute.MULTIPROCESSOR_COUNT),
+        occupancy.getResidentBlocks(hungry));
     assertEquals(256.0 / threads, occupancy.getFraction(hungry));
-    assertCode(CudaError.InvalidValue, () -> occupancy.getFraction(new CudaGrid(1, 2048)), 2048, 1024);
+    assertCode(
+        CudaError.InvalidValue, () -> occupancy.getFraction(new CudaGrid(1, 2048)), 2048, 1024);
     assertCode(CudaError.InvalidValue, () -> occupancy.getFraction(new CudaGrid(1, 0)), "block");
   }
 
@@ -115,7 +127,8 @@ class GridTest extends WithKernels {
     int bytes = occupancy.getAvailableSharedMemBytes(64, blocks);
     assertEquals(blocks, occupancy.getBlocksPerMultiprocessor(new CudaGrid(1, 64, bytes)));
     assertTrue(bytes > mostShared() / blocks - 2 * KIB, "only " + bytes + " bytes");
-    assertCode(CudaError.InvalidValue, () -> occupancy.getAvailableSharedMemBytes(1024, 9), "not 9");
+    assertCode(
+        CudaError.InvalidValue, () -> occupancy.getAvailableSharedMemBytes(1024, 9), "not 9");
     assertCode(CudaError.InvalidValue, () -> occupancy.getAvailableSharedMemBytes(64, 0), "not 0");
   }
 
@@ -130,18 +143,25 @@ class GridTest extends WithKernels {
       CudaBuffer buffer = own(new CudaBuffer(device, 4L * values.length));
       rotate.launch(grid.withCooperativeLaunch().withStream(stream), buffer, 3);
       buffer.copyTo(values);
-      assertArrayEquals(IntStream.range(0, values.length).map(i -> (i + 3 * grid.blockDimX) % values.length).toArray(), values);
+      assertArrayEquals(
+          IntStream.range(0, values.length)
+              .map(i -> (i + 3 * grid.blockDimX) % values.length)
+              .toArray(),
+          values);
     }
     CudaGrid tooLarge = new CudaGrid(most + 1, 64).withCooperativeLaunch();
-    assertCode(-720, () -> rotate.launch(tooLarge, null, 0), (most + 1) + " blocks", "holds " + most);
+    assertCode(
+        -720, () -> rotate.launch(tooLarge, null, 0), (most + 1) + " blocks", "holds " + most);
   }
 
   @Test
   void hintsLeaveTheResultAndTheOriginalGridAlone() throws Exception {
     CudaKernel plain = kernel("plain");
-    List<CudaGrid> grids = new ArrayList<>(List.of(
-        ONE_THREAD.withPriority(device.getGreatestStreamPriority()),
-        ONE_THREAD.withRemoteMemoryDomain().withPriority(0)));
+    List<CudaGrid> grids =
+        new ArrayList<>(
+            List.of(
+                ONE_THREAD.withPriority(device.getGreatestStreamPriority()),
+                ONE_THREAD.withRemoteMemoryDomain().withPriority(0)));
     if (Cuda.getDriverVersion() >= 12080) {
       grids.add(ONE_THREAD.withSharedMemCarveout(50));
     }
@@ -154,7 +174,8 @@ class GridTest extends WithKernels {
       assertReported(2);
     }
     CudaStream stream = own(new CudaStream(device));
-    CudaGrid changed = ONE_THREAD.withStream(stream).withSharedMemBytes(8).withProgrammaticDependency();
+    CudaGrid changed =
+        ONE_THREAD.withStream(stream).withSharedMemBytes(8).withProgrammaticDependency();
     assertSame(stream, changed.stream);
     assertEquals(8, changed.sharedMemBytes);
     assertNull(ONE_THREAD.stream);
@@ -175,14 +196,22 @@ class GridTest extends WithKernels {
     device.setLimit(Limit.PERSISTING_L2_CACHE_SIZE, before);
     int window = device.getAttribute(DeviceAttribute.MAX_ACCESS_POLICY_WINDOW_SIZE);
     CudaGrid tooWide = ONE_THREAD.withPersistingAccess(own(new CudaBuffer(device, 2L * window)), 1);
-    assertCode(CudaError.InvalidValue, () -> kernel("bounded").launch(tooWide), 2L * window, window);
+    assertCode(
+        CudaError.InvalidValue, () -> kernel("bounded").launch(tooWide), 2L * window, window);
   }
 
   @Test
   void aClusterMustDivideItsGrid() {
     var grid = new CudaGrid(7, 1);
-    assertCode(CudaError.InvalidValue, () -> kernel("bounded").launch(grid.withCluster(new Dim3(2))), "is 7", "cluster's, 2");
-    assertCode(CudaError.InvalidValue, () -> kernel("bounded").launch(grid.withCluster(new Dim3(1, 0))), "y dimension");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> kernel("bounded").launch(grid.withCluster(new Dim3(2))),
+        "is 7",
+        "cluster's, 2");
+    assertCode(
+        CudaError.InvalidValue,
+        () -> kernel("bounded").launch(grid.withCluster(new Dim3(1, 0))),
+        "y dimension");
   }
 
   @Test
@@ -196,7 +225,8 @@ class GridTest extends WithKernels {
   }
 
   private void assertNeighbours(int blocks, int size) throws CudaException {
-    assertReported(IntStream.range(0, blocks).mapToDouble(i -> i - i % size + (i + 1) % size).toArray());
+    assertReported(
+        IntStream.range(0, blocks).mapToDouble(i -> i - i % size + (i + 1) % size).toArray());
   }
 
   @Test
@@ -212,11 +242,14 @@ class GridTest extends WithKernels {
     Occupancy occupancy = neighbours.getOccupancy();
     int largest = occupancy.getMaxClusterSize(grid);
     assertTrue(largest >= 8, "only " + largest);
-    assertTrue(occupancy.getResidentClusters(grid.withCluster(new Dim3(2))) > occupancy.getResidentClusters(grid.withCluster(new Dim3(8))));
+    assertTrue(
+        occupancy.getResidentClusters(grid.withCluster(new Dim3(2)))
+            > occupancy.getResidentClusters(grid.withCluster(new Dim3(8))));
     neighbours.setAttribute(FunctionAttribute.NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 0);
     neighbours.launch(new CudaGrid(2 * largest, 32).withCluster(new Dim3(largest)), out);
     assertNeighbours(2 * largest, largest);
-    assertCode(-912, () -> neighbours.launch(grid.withCluster(new Dim3(32)), out), "32 blocks", largest);
+    assertCode(
+        -912, () -> neighbours.launch(grid.withCluster(new Dim3(32)), out), "32 blocks", largest);
   }
 
   @Test
@@ -230,6 +263,10 @@ class GridTest extends WithKernels {
     fours.launch(fours.residentGrid(), (CudaBuffer) null);
     device.synchronize();
     assertCode(-912, () -> fours.launch(new CudaGrid(6, 1), out), "[6, 1, 1]", "[4, 1, 1]");
-    assertCode(-912, () -> fours.launch(new CudaGrid(4, 1).withCluster(new Dim3(2)), out), "[2, 1, 1]", "[4, 1, 1]");
+    assertCode(
+        -912,
+        () -> fours.launch(new CudaGrid(4, 1).withCluster(new Dim3(2)), out),
+        "[2, 1, 1]",
+        "[4, 1, 1]");
   }
 }

@@ -31,7 +31,8 @@ class LibraryTest {
   private static final CudaGrid ONE_THREAD = new CudaGrid(1, 1);
 
   private static byte[] ptx() throws Exception {
-    return CudaCompiler.compile(CudaSource.ofResource(LibraryTest.class, "library.cu")).toByteArray();
+    return CudaCompiler.compile(CudaSource.ofResource(LibraryTest.class, "library.cu"))
+        .toByteArray();
   }
 
   private static int read(CudaBuffer buffer) throws CudaException {
@@ -54,7 +55,8 @@ class LibraryTest {
           assertEquals(11 + id, read(calls));
           library.getKernel("share").on(device).launch(ONE_THREAD, out);
           assertEquals(101 + id, read(out));
-          assertEquals(101 + id, read(library.getGlobal(new CudaDevice(0), "everywhere").asBuffer()));
+          assertEquals(
+              101 + id, read(library.getGlobal(new CudaDevice(0), "everywhere").asBuffer()));
         }
       }
     }
@@ -67,10 +69,14 @@ class LibraryTest {
 
   @Test
   void devicesHaveTheirOwnVariablesAndShareManagedOnes() throws Exception {
-    new ChildJvm().setting("driver", "cpu").setting("cpu.devices", "3").run(() -> {
-      assertEquals(3, Cuda.getDeviceCount());
-      useEveryDevice();
-    });
+    new ChildJvm()
+        .setting("driver", "cpu")
+        .setting("cpu.devices", "3")
+        .run(
+            () -> {
+              assertEquals(3, Cuda.getDeviceCount());
+              useEveryDevice();
+            });
   }
 
   @Test
@@ -79,12 +85,16 @@ class LibraryTest {
       assertEquals(List.of("share", "slow", "tools::count"), library.getKernelNames());
       CudaLibrary.Kernel count = library.getKernel("tools::count");
       assertEquals("tools::count(int*, int)", count.getSignature().toString());
-      assertEquals(count.getSignature().getParameters(), count.on(device).getSignature().getParameters());
+      assertEquals(
+          count.getSignature().getParameters(), count.on(device).getSignature().getParameters());
       assertCode(-500, () -> library.getKernel("cuont"), "cuont", "tools::count", "mangled");
       assertCode(-500, () -> library.getGlobal(device, "cals"), "cals");
       assertCode(-500, () -> library.getUnifiedFunctionAddress("absent"), "absent");
       assertCode(CudaError.InvalidDevice, () -> count.on(new CudaDevice(99)));
-      assertCode(CudaError.InvalidValue, () -> count.on(device).launch(ONE_THREAD, null, 1.0), "parameter 1");
+      assertCode(
+          CudaError.InvalidValue,
+          () -> count.on(device).launch(ONE_THREAD, null, 1.0),
+          "parameter 1");
     }
   }
 
@@ -92,11 +102,14 @@ class LibraryTest {
   void aBadImageGivesTheCompilersLog(CudaDevice device) throws Exception {
     byte[] broken = new String(ptx(), UTF_8).replace("ret;", "retire;").getBytes(UTF_8);
     // The driver chooses when to compile.
-    assertCode(-218, () -> {
-      try (var library = new CudaLibrary(broken, new CudaJitOptions())) {
-        library.getKernel("share").on(device);
-      }
-    }, "retire");
+    assertCode(
+        -218,
+        () -> {
+          try (var library = new CudaLibrary(broken, new CudaJitOptions())) {
+            library.getKernel("share").on(device);
+          }
+        },
+        "retire");
   }
 
   @Test
@@ -125,7 +138,8 @@ class LibraryTest {
     CudaKernel count = library.getKernel("tools::count").on(device);
     try (var out = new CudaBuffer(device, 4);
         var stream = new CudaStream(device);
-        var graph = CudaGraph.capture(device, into -> count.launch(ONE_THREAD.withStream(into), out, 2))) {
+        var graph =
+            CudaGraph.capture(device, into -> count.launch(ONE_THREAD.withStream(into), out, 2))) {
       library.close();
       graph.launch(stream);
       graph.launch(stream);

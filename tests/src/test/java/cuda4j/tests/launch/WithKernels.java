@@ -49,8 +49,12 @@ abstract class WithKernels {
   private static synchronized byte[] image(CudaDevice device) throws Exception {
     if (image == null) {
       var options = CompileOptions.defaults();
-      image = CudaCompiler.compile(device, CudaSource.ofResource(WithKernels.class, "kernels.cu"),
-          device.isCpu() ? options.withDefine("WITHOUT_CLUSTERS") : options).toByteArray();
+      image =
+          CudaCompiler.compile(
+                  device,
+                  CudaSource.ofResource(WithKernels.class, "kernels.cu"),
+                  device.isCpu() ? options.withDefine("WITHOUT_CLUSTERS") : options)
+              .toByteArray();
     }
     return image;
   }
