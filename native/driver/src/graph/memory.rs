@@ -1,0 +1,28 @@
+//! The memory that a device keeps for graphs' own allocations.
+
+use cuda4j_abi::*;
+
+use crate::sys::answer;
+use crate::{Device, Result};
+
+impl Device {
+    pub fn graph_memory(&self, figure: CUgraphMem_attribute) -> Result<u64> {
+        // SAFETY: every figure is one 64-bit integer.
+        self.enter(|driver| {
+            answer(|bytes: *mut u64| unsafe { driver.cuDeviceGetGraphMemAttribute(self.raw, figure, bytes.cast()) })
+        })
+    }
+
+    pub fn reset_graph_memory_peaks(&self) -> Result<()> {
+        [CU_GRAPH_MEM_ATTR_USED_MEM_HIGH, CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH].into_iter().try_for_each(|peak| {
+            let mut zero = 0u64;
+            // SAFETY: every figure is one 64-bit integer.
+            self.enter(|driver| unsafe { driver.cuDeviceSetGraphMemAttribute(self.raw, peak, (&raw mut zero).cast()) })
+        })
+    }
+
+    pub fn trim_graph_memory(&self) -> Result<()> {
+        // SAFETY: takes only a number. The driver keeps what running and queued graphs need.
+        self.enter(|driver| unsafe { driver.cuDeviceGraphMemTrim(self.raw) })
+    }
+}
