@@ -1,5 +1,7 @@
 //! Streams.
 
+use std::ptr::null_mut;
+
 use cuda4j_abi::*;
 
 use crate::callback::{self, Callback};
@@ -59,6 +61,16 @@ impl Stream {
         // SAFETY: the stream is alive.
         (self.device.enter(|driver| unsafe { driver.cuStreamSynchronize(self.raw) }))
             .map_err(|error| error.during(format_args!("wait for a stream of {}", self.device)))
+    }
+
+    pub(crate) fn is_captured(&self) -> Result<bool> {
+        let status = self.device.enter(|driver| {
+            // SAFETY: the stream is alive, one integer is written, and the other results are optional.
+            answer(|status| unsafe {
+                driver.cuStreamGetCaptureInfo_v2(self.raw, status, null_mut(), null_mut(), null_mut(), null_mut())
+            })
+        })?;
+        Ok(status != CU_STREAM_CAPTURE_STATUS_NONE)
     }
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {

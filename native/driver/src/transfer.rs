@@ -67,7 +67,8 @@ impl Stream {
     /// The driver has no 8-byte fill. Copies that double the filled part keep the memory's full speed.
     fn fill_longs(&self, target: CUdeviceptr, value: u64, count: usize) -> Result<()> {
         let (low, high) = (value as u32, (value >> 32) as u32);
-        if low == high {
+        // In a graph the nodes must not depend on the value, or an update to another value would be refused.
+        if low == high && !self.is_captured()? {
             return self.fill(target, FillValue::Word(low), 2 * count);
         }
         self.fill(target, FillValue::Word(low), 1)?;
