@@ -73,6 +73,8 @@ public final class CudaEvent implements AutoCloseable {
    *     CudaError#InvalidResourceHandle} if either was never recorded or cannot be timed
    */
   public float elapsedTimeSince(CudaEvent priorEvent) throws CudaException {
+    priorEvent.refuseInCapture();
+    refuseInCapture();
     try (NativeHandle.Use earlier = priorEvent.handle.use();
         NativeHandle.Use later = handle.use()) {
       return elapsedTimeSince(later.value(), earlier.value());
@@ -150,7 +152,7 @@ public final class CudaEvent implements AutoCloseable {
     }
   }
 
-  private void refuseInCapture() {
+  void refuseInCapture() {
     if (capture != null) {
       throw new IllegalStateException(
           "the event was last recorded in a capture, where it only orders the graph's streams");

@@ -97,10 +97,12 @@ public final class CudaGraph implements AutoCloseable {
   /**
    * Queues the whole graph, and returns without waiting for it.
    *
-   * @param stream where to queue it
+   * @param stream a stream of the graph's device
    * @throws CudaException if the launch is refused
    */
   public void launch(CudaStream stream) throws CudaException {
+    // What the graph holds is released after a wait for its own device, and no other.
+    stream.checkOn(device, "graph");
     stream.state.refuseInCapture("launch a graph, rather than add it as a builder's child,");
     try (NativeHandle.Use graph = executable.use();
         NativeHandle.Use queue = stream.state.handle.use()) {

@@ -60,13 +60,7 @@ public final class CudaMemoryPool implements AutoCloseable {
   public CudaBuffer allocate(long byteCount, CudaStream stream) throws CudaException {
     CudaBuffer.checkSize(byteCount);
     int deviceId = device.getDeviceId();
-    if (stream.state.deviceId != deviceId) {
-      throw new IllegalArgumentException(
-          "the pool is on device "
-              + deviceId
-              + " and the stream on device "
-              + stream.state.deviceId);
-    }
+    stream.checkOn(device, "pool");
     if (stream.state.capture() != null) {
       try (CudaStream outside = new CudaStream(device, CudaStream.FLAG_NON_BLOCKING, 0)) {
         return allocate(byteCount, outside);

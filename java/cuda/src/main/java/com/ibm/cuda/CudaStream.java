@@ -292,10 +292,25 @@ public final class CudaStream implements AutoCloseable {
     try (NativeHandle.Use awaited = event.handle.use();
         NativeHandle.Use stream = handle.use()) {
       Capture capture = event.capture;
+      if (capture != null && capture.hasEnded()) {
+        event.refuseInCapture();
+      }
       waitFor(deviceId, stream.value(), awaited.value());
       if (capture != null) {
         capture.join(state);
       }
+    }
+  }
+
+  void checkOn(CudaDevice device, String what) {
+    if (device.getDeviceId() != deviceId) {
+      throw new IllegalArgumentException(
+          "the "
+              + what
+              + " is on device "
+              + device.getDeviceId()
+              + " and the stream on device "
+              + deviceId);
     }
   }
 

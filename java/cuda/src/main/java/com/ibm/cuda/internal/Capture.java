@@ -62,6 +62,11 @@ public final class Capture {
     task.run();
   }
 
+  /** {@return whether {@link #end} has been called} */
+  public synchronized boolean hasEnded() {
+    return ended;
+  }
+
   /** Follows the end of the driver's capture. */
   public void end() {
     synchronized (this) {
