@@ -108,12 +108,11 @@ impl Compilation {
         if nvrtc.version >= (12, 6) && !self.has_flag(&["modify-stack-limit"]) {
             flags.push("--modify-stack-limit=false".into());
         }
-        let mut supplied = Vec::new();
-        if self.device_runtime {
-            let overloads = supplements::device_runtime_overloads();
-            flags.push(format!("--pre-include={}", overloads.name));
-            supplied.push(overloads);
-        }
+        let mut supplied = Vec::from_iter(match self.device_runtime {
+            true => Some(supplements::device_runtime_overloads()),
+            false => supplements::graph_conditionals(self.unit.headers.iter().chain([&self.unit.main])),
+        });
+        flags.extend(supplied.iter().map(|header| format!("--pre-include={}", header.name)));
         if self.unit.external.contains(supplements::CUB_UMBRELLA) {
             supplied.extend(supplements::cub_umbrella(folders));
         }

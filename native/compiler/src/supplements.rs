@@ -9,6 +9,16 @@ pub fn device_runtime_overloads() -> SourceFile {
     SourceFile { name: "cuda4j_device_runtime.h".into(), text: include_bytes!("device_runtime.h").into() }
 }
 
+/// NVRTC declares the function that steers a graph's conditional nodes only with the device runtime, though the driver
+/// itself supplies it. This declares it for `sources` that name it.
+pub fn graph_conditionals<'a>(mut sources: impl Iterator<Item = &'a SourceFile>) -> Option<SourceFile> {
+    const NAME: &str = "cudaGraphSetConditional";
+    sources.any(|source| String::from_utf8_lossy(&source.text).contains(NAME)).then(|| SourceFile {
+        name: "cuda4j_graph_conditionals.h".into(),
+        text: format!("extern \"C\" __device__ void {NAME}(unsigned long long, unsigned);\n").into(),
+    })
+}
+
 pub const DEVICE_RUNTIME_ADVICE: &str = "to launch kernels or call the CUDA runtime from a kernel, link the device \
     runtime: CompileOptions.withDeviceRuntime(true), or --device-runtime on the command line";
 
