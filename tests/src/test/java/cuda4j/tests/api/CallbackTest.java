@@ -9,6 +9,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaStream;
+import cuda4j.tests.support.Threads;
 import cuda4j.tests.support.Warnings;
 import java.lang.ref.WeakReference;
 import java.util.List;

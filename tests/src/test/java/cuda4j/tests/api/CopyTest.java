@@ -17,6 +17,7 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Gate;
+import cuda4j.tests.support.Threads;
 import java.nio.Buffer;
 import java.nio.CharBuffer;
 import java.nio.ReadOnlyBufferException;

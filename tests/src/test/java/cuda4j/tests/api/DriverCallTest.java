@@ -24,6 +24,7 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaLinker;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
+import cuda4j.tests.support.Threads;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;

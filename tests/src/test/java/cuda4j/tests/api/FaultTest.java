@@ -17,6 +17,7 @@ import com.ibm.cuda.CudaStream;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.DeviceTest;
 import cuda4j.tests.support.Gate;
+import cuda4j.tests.support.Threads;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

@@ -18,6 +18,7 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Gate;
+import cuda4j.tests.support.Threads;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;

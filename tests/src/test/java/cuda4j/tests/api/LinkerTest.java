@@ -24,6 +24,7 @@ import com.ibm.cuda.CudaLinker;
 import com.ibm.cuda.CudaModule;
 import com.sun.management.OperatingSystemMXBean;
 import cuda4j.tests.support.NeedsGpu;
+import cuda4j.tests.support.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;

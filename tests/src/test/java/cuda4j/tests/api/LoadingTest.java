@@ -20,6 +20,7 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaPermission;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.NeedsGpu;
+import cuda4j.tests.support.Threads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

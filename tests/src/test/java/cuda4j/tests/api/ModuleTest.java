@@ -21,6 +21,7 @@ import com.ibm.cuda.CudaFunction;
 import com.ibm.cuda.CudaJitOptions;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
+import cuda4j.tests.support.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

@@ -7,37 +7,22 @@ import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import cuda4j.tests.support.DeviceTest;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.junit.jupiter.api.AfterEach;
+import cuda4j.tests.support.Owner;
 import org.junit.jupiter.api.BeforeEach;
 
 /** Gives each test the device, the test kernels and a zeroed buffer, and closes what it owns. */
 @DeviceTest
-abstract class OnDevice {
+abstract class OnDevice extends Owner {
   static final CudaGrid ONE_THREAD = new CudaGrid(1, 1);
 
   CudaDevice device;
   CudaBuffer out;
   private CudaModule module;
-  private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
   @BeforeEach
   void allocateOutput(CudaDevice given) throws CudaException {
     device = given;
     out = zeroed(64);
-  }
-
-  @AfterEach
-  void closeOwned() throws Exception {
-    while (!owned.isEmpty()) {
-      owned.pop().close();
-    }
-  }
-
-  <T extends AutoCloseable> T own(T resource) {
-    owned.push(resource);
-    return resource;
   }
 
   CudaBuffer zeroed(long bytes) throws CudaException {

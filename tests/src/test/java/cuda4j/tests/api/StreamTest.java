@@ -13,6 +13,7 @@ import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaStream;
 import cuda4j.tests.support.Gate;
+import cuda4j.tests.support.Threads;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.BeforeEach;

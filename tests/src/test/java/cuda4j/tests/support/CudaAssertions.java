@@ -25,6 +25,12 @@ public final class CudaAssertions {
     assertThrows(IllegalStateException.class, call);
   }
 
+  /** The call throws an exception of this type, whose message has all these parts. */
+  public static void assertRefused(
+      Class<? extends Exception> type, Executable call, Object... parts) {
+    assertMentions(assertThrows(type, call).getMessage(), parts);
+  }
+
   /** The text has every part, in upper or lower case. */
   public static void assertMentions(String text, Object... parts) {
     for (Object part : parts) {

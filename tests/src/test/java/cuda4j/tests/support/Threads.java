@@ -1,4 +1,4 @@
-package cuda4j.tests.api;
+package cuda4j.tests.support;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,18 +11,18 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 
 /** Runs parts of a test on new threads, and brings their failures back. */
-final class Threads {
-  interface Work {
+public final class Threads {
+  public interface Work {
     void run() throws Exception;
   }
 
-  interface NumberedWork {
+  public interface NumberedWork {
     void run(int number) throws Exception;
   }
 
   private Threads() {}
 
-  static Future<?> start(Work work) {
+  public static Future<?> start(Work work) {
     var task =
         new FutureTask<Void>(
             () -> {
@@ -35,12 +35,12 @@ final class Threads {
     return task;
   }
 
-  static void onNewThread(Work work) throws Exception {
+  public static void onNewThread(Work work) throws Exception {
     start(work).get();
   }
 
   /** Starts the threads at the same moment and waits for them all. */
-  static void together(int count, NumberedWork work) throws Exception {
+  public static void together(int count, NumberedWork work) throws Exception {
     var ready = new CyclicBarrier(count);
     List<Future<?>> running = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -58,7 +58,7 @@ final class Threads {
   }
 
   /** Collects garbage until another thread has made the condition true. */
-  static void collectUntil(Callable<Boolean> condition) throws Exception {
+  public static void collectUntil(Callable<Boolean> condition) throws Exception {
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
     while (!condition.call()) {
       assertTrue(System.nanoTime() - deadline < 0, "the condition never came true");
