@@ -53,6 +53,14 @@ class FutureTest extends OnStreams {
   }
 
   @Test
+  void aStreamIsIdleOnceItsFutureIsDone() throws Exception {
+    for (int i = 0; i < 200; i++) {
+      adder.add(stream, out, 1);
+      assertEquals(CudaError.Success, stream.whenDone().thenApply(unused -> stream.query()).get());
+    }
+  }
+
+  @Test
   void anEventsFutureFollowsTheRecordingItWasAskedAbout() throws Exception {
     var event = own(new CudaEvent(device));
     event.whenDone().get(10, SECONDS);

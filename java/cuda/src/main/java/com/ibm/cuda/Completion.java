@@ -17,8 +17,12 @@ final class Completion {
     try {
       CudaEvent marker = new CudaEvent(stream.getDevice(), CudaEvent.FLAG_DISABLE_TIMING);
       try {
+        CompletableFuture<@Nullable Void> called = new CompletableFuture<>();
+        stream.addCallback(() -> called.complete(null));
+        // The marker follows the callback, so that the stream is idle by the time the future says
+        // so.
         marker.record(stream);
-        stream.addCallback(() -> Callbacks.handOver(() -> settle(future, marker)));
+        var unused = called.thenRunAsync(() -> settle(future, marker), Callbacks::handOver);
       } catch (CudaException | RuntimeException failure) {
         marker.close();
         throw failure;
