@@ -114,7 +114,7 @@ impl Pools {
     pub fn release_surplus(&self) {
         for pool in self.live() {
             let threshold = pool.account.lock().release_threshold;
-            pool.trim(threshold);
+            pool.trim(threshold / GRANULE * GRANULE);
         }
     }
 

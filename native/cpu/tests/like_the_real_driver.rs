@@ -29,10 +29,29 @@ macro_rules! expect {
 }
 
 /// One test, because the steps share the process's driver from before `cuInit` until after a fatal fault.
+mod asynchronous;
+
 #[test]
 fn answers_as_the_real_driver_does() {
     let d = Driver::open(std::env::var_os("CUDA4J_REAL_DRIVER").unwrap_or_else(cpu_library));
-    for step in [start_up, context, memory, order, events, callbacks, images, jit_options, linking, launches, faults] {
+    use asynchronous::{captures, conditionals, pools, registration};
+    for step in [
+        start_up,
+        context,
+        memory,
+        order,
+        events,
+        callbacks,
+        images,
+        jit_options,
+        linking,
+        launches,
+        captures,
+        conditionals,
+        registration,
+        pools,
+        faults,
+    ] {
         step(d);
     }
     assert!(!DIFFERED.load(Ordering::Relaxed));

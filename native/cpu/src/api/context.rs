@@ -25,7 +25,7 @@ pub fn cuCtxGetLimit(value: Out<usize>, limit: CUlimit) -> Result {
 
 pub fn cuCtxSetLimit(limit: CUlimit, value: usize) -> Result {
     // Kernels that are already queued keep the limits they were launched under.
-    cuCtxSynchronize()?;
+    healthy_context()?.wait_until_idle();
     healthy_context()?.config.lock().set_limit(limit, value)
 }
 

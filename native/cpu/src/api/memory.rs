@@ -107,6 +107,9 @@ pub unsafe fn cuMemHostRegister_v2(address: *mut c_void, bytes: usize, flags: c_
     check_flags(flags, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP)?;
     check_not_empty(bytes)?;
     let start = NonNull::new(address.cast()).ok_or_else(|| Error::invalid_value("the host address is null"))?;
+    if let Some(known) = driver()?.memory.find(address.addr() as u64).filter(|it| it.kind != AllocationKind::Mapped) {
+        return Err(Error::invalid_value(format!("{address:p} is in {known}, which the driver made")));
+    }
     // SAFETY: the caller keeps the memory until it has unregistered it.
     unsafe { driver()?.memory.map_host(start, bytes as u64) }?;
     Ok(())

@@ -1,6 +1,7 @@
 //! Gives an instantiated graph the parameters of another of the same shape. Nodes pair up in the order they were added.
 
 use super::{Action, Content, Graph, Node};
+use crate::transfer::{Location, Transfer};
 use crate::work::Work;
 use cuda4j_abi::*;
 use std::sync::Arc;
@@ -41,12 +42,18 @@ pub(super) fn merge(old: &Graph, new: &Graph) -> Result<Arc<Graph>, Mismatch> {
     Ok(Graph::of(Arc::new(new)))
 }
 
+/// The real driver lets a copy change between the host's memory and a device's.
+fn changes_device(old: &Transfer, new: &Transfer) -> bool {
+    let mut ends = old.locations().into_iter().zip(new.locations());
+    ends.any(|ends| matches!(ends, (Location::Device(old), Location::Device(new)) if old != new))
+}
+
 fn forbidden_change(old: &Node, new: &Node) -> Option<(CUgraphExecUpdateResult, &'static str)> {
     Some(match (&old.action, &new.action) {
         _ if old.after != new.after => (CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, "other dependencies"),
         (old, new) if old.kind() != new.kind() => (CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED, "another type"),
-        (Action::Work(Work::Copy(old)), Action::Work(Work::Copy(new))) if old.locations() != new.locations() => {
-            (CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, "another kind of memory")
+        (Action::Work(Work::Copy(old)), Action::Work(Work::Copy(new))) if changes_device(old, new) => {
+            (CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED, "memory on another device")
         }
         (Action::Conditional(old), Action::Conditional(new))
             if old.repeats != new.repeats || old.bodies.len() != new.bodies.len() =>

@@ -74,9 +74,18 @@ class UpdateTest extends OnStreams {
   }
 
   @Test
-  void anotherShapeIsRefusedWithTheReasonAndChangesNothing() throws Exception {
+  void aCopyMayChangeFromDeviceToPinnedMemory() throws Exception {
     CudaBuffer source = filled(7);
     CudaBuffer pinned = filled(Memory.PINNED, 100);
+    CudaGraph graph = own(CudaGraph.capture(device, queue -> queue.copy(source, out)));
+    graph.update(queue -> queue.copy(pinned, out));
+    graph.launch(stream);
+    assertAll(100, out);
+  }
+
+  @Test
+  void anotherShapeIsRefusedWithTheReasonAndChangesNothing() throws Exception {
+    CudaBuffer source = filled(7);
     CudaGraph graph = own(CudaGraph.capture(device, queue -> queue.copy(source, out)));
     source.close();
     assertRefused(CudaException.class, () -> graph.update(queue -> {}), "number of operations");
@@ -84,10 +93,6 @@ class UpdateTest extends OnStreams {
         CudaException.class,
         () -> graph.update(queue -> adder.add(queue, out, 1)),
         "changed its kind");
-    assertRefused(
-        CudaException.class,
-        () -> graph.update(queue -> queue.copy(pinned, out)),
-        "kind of memory");
     assertClosed(() -> graph.update(queue -> queue.copy(source, out)));
     graph.launch(stream);
     assertAll(7, out);

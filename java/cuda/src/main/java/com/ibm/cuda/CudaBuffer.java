@@ -124,7 +124,8 @@ public final class CudaBuffer implements AutoCloseable {
 
   /**
    * Makes existing host memory {@link Kind#PINNED pinned} until the result is closed, and keeps it
-   * from being collected.
+   * from being collected. A view from {@link #asByteBuffer} keeps it pinned until that is
+   * collected, so use the original bytes if they are to be registered again.
    *
    * @param device the device whose default stream orders the buffer's own copies
    * @param memory a writable direct buffer; its remaining bytes are used, and its position does not
