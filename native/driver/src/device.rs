@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::fmt::{self, Display};
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{OnceLock, Weak};
 
 use cuda4j_abi::*;
@@ -22,6 +22,8 @@ pub struct Device {
     context: OnceCell<CUcontext>,
     first_fault: OnceLock<String>,
     pub(crate) live_bytes: AtomicUsize,
+    /// Whether any stream has been made that is not ordered against the default stream.
+    pub(crate) has_unordered_streams: AtomicBool,
     pub(crate) pools: Mutex<Vec<Weak<Pool>>>,
     pub(crate) staging: RingPool,
     pub(crate) captures: CaptureGate,
@@ -49,6 +51,7 @@ impl Device {
             context: OnceCell::new(),
             first_fault: OnceLock::new(),
             live_bytes: AtomicUsize::new(0),
+            has_unordered_streams: AtomicBool::new(false),
             pools: Mutex::default(),
             staging: RingPool::new(),
             captures: CaptureGate::default(),

@@ -1,6 +1,7 @@
 //! Streams.
 
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
 
@@ -21,6 +22,7 @@ impl Stream {
         let raw =
             device.enter(|driver| answer(|raw| unsafe { driver.cuStreamCreateWithPriority(raw, flags, priority) }));
         let raw = raw.map_err(|error| error.during(format_args!("create a stream with flags {flags}")))?;
+        device.has_unordered_streams.fetch_or(flags & CU_STREAM_NON_BLOCKING != 0, Relaxed);
         Ok(Self { device, raw, owned: true })
     }
 
@@ -34,6 +36,7 @@ impl Stream {
     /// # Safety
     /// `raw` is a stream of the device's primary context, and outlives the result.
     pub unsafe fn borrowed(device: &'static Device, raw: CUstream) -> Self {
+        device.has_unordered_streams.store(true, Relaxed);
         Self { device, raw, owned: false }
     }
 

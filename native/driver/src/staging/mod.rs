@@ -11,6 +11,7 @@ mod ring;
 mod store;
 
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
 
@@ -204,7 +205,12 @@ impl Transfer {
                 Direction::Download => driver.cuMemcpyDtoH_v2(host.cast(), address, bytes),
             }
         });
-        copied.map_err(|error| self.failed(error))
+        copied.map_err(|error| self.failed(error))?;
+        // An upload from unpinned memory may still be on its way, which only a non-blocking stream could notice.
+        if self.direction == Direction::Upload && self.stream.device.has_unordered_streams.load(Relaxed) {
+            self.stream.synchronize().map_err(|error| self.failed(error))?;
+        }
+        Ok(())
     }
 
     /// # Safety
