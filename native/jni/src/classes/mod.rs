@@ -2,6 +2,7 @@
 //!
 //! Most take a device's number beside a handle. The object knows its device, so the number then goes unused.
 
+mod arena_hold;
 mod buffer;
 mod compiler;
 mod cpp_names;

@@ -136,7 +136,9 @@ public final class CudaBuffer implements AutoCloseable {
    */
   public static CudaBuffer register(CudaDevice device, ByteBuffer memory) throws CudaException {
     ByteBuffer remaining = memory.slice();
-    return owning(NativeMemory.registered(device.getDeviceId(), remaining), remaining.capacity());
+    return owning(
+        NativeMemory.registered(device.getDeviceId(), remaining, remaining.capacity()),
+        remaining.capacity());
   }
 
   /**

@@ -85,12 +85,14 @@ final class HostCopies {
       copyArray(direction, deviceId, address, type, buffer.array(), offset + from, offset + to);
     } else if (buffer.isDirect() && type.isLittleEndian(buffer)) {
       type.touch(buffer, from);
-      if (direction == Direction.UPLOAD) {
-        CudaBuffer.copyFromHostDirect(
-            deviceId, address, buffer, (long) from * type.bytes, (long) to * type.bytes);
-      } else {
-        CudaBuffer.copyToHostDirect(
-            deviceId, address, buffer, (long) from * type.bytes, (long) to * type.bytes);
+      try (ArenaHold open = new ArenaHold(buffer)) {
+        if (direction == Direction.UPLOAD) {
+          CudaBuffer.copyFromHostDirect(
+              deviceId, address, buffer, (long) from * type.bytes, (long) to * type.bytes);
+        } else {
+          CudaBuffer.copyToHostDirect(
+              deviceId, address, buffer, (long) from * type.bytes, (long) to * type.bytes);
+        }
       }
     } else {
       copyByValue(direction, deviceId, address, type, buffer, from, to - from);

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.ReadOnlyBufferException;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ final class NativeMemory {
    * Held here, and not by the buffer, so that dropping that unclosed does not free memory under the
    * device.
    */
-  private static final Map<Long, Object> OWNERS = new ConcurrentHashMap<>();
+  private static final Map<Long, ArenaHold> OWNERS = new ConcurrentHashMap<>();
 
   private NativeMemory() {}
 
@@ -49,22 +50,24 @@ final class NativeMemory {
     return new Allocation(deviceId, Kind.MANAGED, address, shared ? address : 0, handle, null);
   }
 
-  static Allocation registered(int deviceId, ByteBuffer slice) throws CudaException {
-    if (!slice.isDirect() || !slice.hasRemaining()) {
+  /** Pins memory from the first byte of {@code start}, whose owner owns all of it. */
+  static Allocation registered(int deviceId, ByteBuffer start, long bytes) throws CudaException {
+    if (!start.isDirect() || bytes == 0) {
       throw new IllegalArgumentException(
-          "only a direct buffer with bytes remaining can be registered");
+          "only native memory of one byte or more can be registered");
     }
-    if (slice.isReadOnly()) {
+    if (start.isReadOnly()) {
       throw new ReadOnlyBufferException();
     }
-    ElementType.BYTE.touch(slice, 0);
-    return registered(deviceId, addressOf(slice), slice.capacity(), slice);
-  }
-
-  /** Pins memory that stays valid for as long as {@code owner} can be reached. */
-  static Allocation registered(int deviceId, long hostAddress, long bytes, Object owner)
-      throws CudaException {
-    long registration = unsafeRegister(deviceId, hostAddress, bytes);
+    long hostAddress = addressOf(start);
+    ArenaHold owner = new ArenaHold(start);
+    long registration;
+    try {
+      registration = unsafeRegister(deviceId, hostAddress, bytes);
+    } catch (CudaException failure) {
+      owner.close();
+      throw failure;
+    }
     OWNERS.put(registration, owner);
     NativeHandle handle =
         new NativeHandle(NOUN, deviceId, registration, NativeMemory::unregisterAndForget);
@@ -79,7 +82,7 @@ final class NativeMemory {
 
   private static void unregisterAndForget(int deviceId, long registration) throws CudaException {
     unregister(deviceId, registration);
-    OWNERS.remove(registration);
+    Objects.requireNonNull(OWNERS.remove(registration)).close();
   }
 
   /** A view that is good only while its memory is in use. */
