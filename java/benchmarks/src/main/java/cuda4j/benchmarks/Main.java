@@ -57,7 +57,8 @@ public final class Main {
       options.addProfiler(GCProfiler.class);
     }
     if (given.getIncludes().isEmpty()) {
-      options.include(device.isCpu() ? "EdgesBenchmark" : "CopyBenchmark|LaunchBenchmark");
+      options.include(
+          device.isCpu() ? "EdgesBenchmark" : "(Copy|Launch|Overhead|Pinned|Pipeline)Benchmark");
     }
     System.out.println("JMH writes to " + log.toAbsolutePath());
     Collection<RunResult> results = new Runner(options.build()).run();

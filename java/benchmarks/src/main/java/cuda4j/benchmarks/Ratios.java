@@ -20,6 +20,9 @@ final class Ratios {
     launches();
     edges();
     compiles();
+    overheads();
+    pinnedCopies();
+    pipeline();
   }
 
   private void copies() {
@@ -95,6 +98,53 @@ final class Ratios {
       double time = nanoseconds(find(CompileBenchmark.class, method));
       row("%-30s%10.1f%16.0f", method, time / 1e6, cold / time);
     }
+  }
+
+  private void overheads() {
+    if (resultsOf(OverheadBenchmark.class).isEmpty()) {
+      return;
+    }
+    row("%n%-34s%10s%10s%14s", "Overheads, us", "plain", "quick", "times faster");
+    overhead("allocate and free 16 MiB, pooled", "allocatePlain", "allocatePooled");
+    overhead("100 kernels, as a graph", "launchOneByOne", "launchAsGraph");
+  }
+
+  private void overhead(String name, String plainMethod, String quickMethod) {
+    double plain = nanoseconds(find(OverheadBenchmark.class, plainMethod)) / 1e3;
+    double quick = nanoseconds(find(OverheadBenchmark.class, quickMethod)) / 1e3;
+    row("%-34s%10.2f%10.2f%14.1f", name, plain, quick, plain / quick);
+  }
+
+  private void pinnedCopies() {
+    if (resultsOf(PinnedBenchmark.class).isEmpty()) {
+      return;
+    }
+    row("%n%-24s%8s%8s%8s", "Pinned 16 MiB, GB/s", "cuda4j", "C", "ratio");
+    for (String direction : List.of("toDevice", "fromDevice")) {
+      double ours = PinnedBenchmark.BYTES / nanoseconds(find(PinnedBenchmark.class, direction));
+      double c = PinnedBenchmark.BYTES / PlainC.nanosecondsPerPinnedCopy(direction);
+      row("%-24s%8.2f%8.2f%8.3f", direction, ours, c, ours / c);
+    }
+  }
+
+  private void pipeline() {
+    if (resultsOf(PipelineBenchmark.class).isEmpty()) {
+      return;
+    }
+    row("%n%-24s%8s", "Pipeline", "ms");
+    double slowestStage =
+        Math.max(
+            pipelineRow("uploads"), Math.max(pipelineRow("kernels"), pipelineRow("downloads")));
+    double serial = pipelineRow("inOneStream");
+    double hidden = serial - pipelineRow("overlapped");
+    // Nothing can hide the slowest stage.
+    row("%-24s%7.0f%%", "hidden, of what can be", 100 * hidden / (serial - slowestStage));
+  }
+
+  private double pipelineRow(String method) {
+    double milliseconds = nanoseconds(find(PipelineBenchmark.class, method)) / 1e6;
+    row("%-24s%8.2f", method, milliseconds);
+    return milliseconds;
   }
 
   private List<RunResult> resultsOf(Class<?> benchmark) {

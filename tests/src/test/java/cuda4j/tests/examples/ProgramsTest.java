@@ -1,0 +1,31 @@
+package cuda4j.tests.examples;
+
+import static cuda4j.tests.support.CudaAssertions.assertMentions;
+
+import cuda4j.examples.Pipeline;
+import cuda4j.examples.Server;
+import cuda4j.examples.Solver;
+import cuda4j.tests.compiler.NeedsToolkit;
+import cuda4j.tests.support.ChildJvm;
+import cuda4j.tests.support.DeviceTest;
+import org.junit.jupiter.api.Test;
+
+/** Each program checks itself against plain Java, and fails if they differ. */
+@DeviceTest
+@NeedsToolkit
+class ProgramsTest {
+  @Test
+  void thePipelineScramblesEveryValue() throws Exception {
+    assertMentions(new ChildJvm().run(Pipeline.class).out(), "scrambled 1000003 values");
+  }
+
+  @Test
+  void theSolverFindsAQuarterOfTheEdgesHeatAtTheCentre() throws Exception {
+    assertMentions(new ChildJvm().run(Solver.class).out(), "the centre is at 25 degrees");
+  }
+
+  @Test
+  void theServerAnswersEveryRequest() throws Exception {
+    assertMentions(new ChildJvm().run(Server.class).out(), "answered 200 requests");
+  }
+}
