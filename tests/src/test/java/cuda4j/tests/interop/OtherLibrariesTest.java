@@ -143,9 +143,11 @@ class OtherLibrariesTest {
     var layouts = new MemoryLayout[arguments.length];
     Arrays.fill(layouts, ValueLayout.JAVA_LONG);
     var address = SymbolLookup.libraryLookup(library, Arena.global()).find(function).orElseThrow();
+    // Passing a subtype would make Java 17 load MemoryLayout to verify this class, and fail.
+    Object result = ValueLayout.JAVA_INT;
     var handle =
         Linker.nativeLinker()
-            .downcallHandle(address, FunctionDescriptor.of(ValueLayout.JAVA_INT, layouts));
+            .downcallHandle(address, FunctionDescriptor.of((MemoryLayout) result, layouts));
     Object status;
     try {
       status = handle.invokeWithArguments(arguments);
