@@ -6,12 +6,15 @@
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 
 mod constants;
+#[macro_use]
 mod functions;
+mod reflection;
 mod status;
 mod structs;
 mod types;
 
 pub use constants::*;
+pub use reflection::{Declaration, FUNCTIONS, Symbol};
 pub use status::*;
 pub use structs::*;
 pub use types::*;

@@ -1,5 +1,6 @@
 //! The driver's structs. A field whose name starts with `_` is padding, or stands for the unused members of a union.
 
+use crate::reflection::{NoPointer, Type, declaration};
 use crate::*;
 
 /// A struct's name and size, and each field's name, offset and size.
@@ -28,6 +29,9 @@ macro_rules! structs {
             size_of::<$name>(),
             &[$((stringify!($field), std::mem::offset_of!($name, $field), size_of::<$type>())),*],
         )),*];
+
+        /// The fields of each of [`STRUCTS`].
+        pub static FIELDS: &[&[Declaration]] = &[$(&[$(declaration!($field: $type)),*]),*];
     };
 }
 
