@@ -9,5 +9,6 @@ module openj9.cuda {
 
   exports com.ibm.cuda;
   exports com.ibm.cuda.compiler;
+  exports com.ibm.cuda.profiling;
   exports com.ibm.cuda.types;
 }

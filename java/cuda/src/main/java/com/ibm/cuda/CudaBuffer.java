@@ -87,6 +87,9 @@ public final class CudaBuffer implements AutoCloseable {
     this.address = allocation.address() + offset;
     this.length = length;
     this.isView = isView;
+    if (!isView) {
+      allocation.handle().holding(allocation.memory(), length);
+    }
   }
 
   static CudaBuffer owning(Allocation allocation, long length) {

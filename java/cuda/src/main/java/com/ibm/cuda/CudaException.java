@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Holders;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CudaException extends Exception {
   private static final long serialVersionUID = 6037047583818305980L;
+  private static final int DRIVER_OUT_OF_MEMORY = 2;
 
   /**
    * One of the constants of {@link CudaError}. An error that has none keeps the driver's number,
@@ -39,7 +41,10 @@ public final class CudaException extends Exception {
     this.code = code;
     this.driverCode = driverCode;
     this.fatal = fatal;
-    this.explanation = explanation;
+    this.explanation =
+        driverCode == DRIVER_OUT_OF_MEMORY && explanation != null
+            ? explanation + Holders.describe()
+            : explanation;
   }
 
   /**

@@ -58,7 +58,7 @@ public final class CudaGraph implements AutoCloseable {
       @Nullable Map<KernelNode, Holdings> kernels)
       throws CudaException {
     this.device = device;
-    this.description = description;
+    this.description = description.unlisted();
     this.holdings = holdings;
     this.captured = kernels == null;
     this.kernels = kernels == null ? Map.of() : new HashMap<>(kernels);
@@ -266,7 +266,7 @@ public final class CudaGraph implements AutoCloseable {
     boolean taken;
 
     Draft(CudaDevice device) throws CudaException {
-      description = NativeGraph.empty(device.getDeviceId());
+      description = NativeGraph.empty(device.getDeviceId()).unlisted();
     }
 
     int capture(CudaStream stream, Work work) throws CudaException {

@@ -377,7 +377,8 @@ public final class CudaGraphBuilder implements AutoCloseable {
           int step = NativeGraph.addConditional(raw, condition.handle, repeat, steps, inner);
           condition.used = true;
           whole.unusedConditions--;
-          NativeHandle bodyGraph = NativeGraph.owning(whole.device.getDeviceId(), inner[0]);
+          NativeHandle bodyGraph =
+              NativeGraph.owning(whole.device.getDeviceId(), inner[0]).unlisted();
           try {
             body.describe(new CudaGraphBuilder(whole, bodyGraph, true));
           } finally {

@@ -139,7 +139,7 @@ public final class CudaModule implements AutoCloseable {
   /** Takes over a handle to a library's module. */
   CudaModule(int deviceId, long module) {
     this.deviceId = deviceId;
-    handle = new NativeHandle("library", deviceId, module, CudaModule::unload);
+    handle = new NativeHandle("library", deviceId, module, CudaModule::unload).unlisted();
   }
 
   static byte[] readAndClose(InputStream input) throws IOException {
@@ -232,6 +232,7 @@ public final class CudaModule implements AutoCloseable {
       return kernel(module, made.symbol, name);
     }
     CudaModule loaded = new CudaModule(new CudaDevice(deviceId), made.image);
+    loaded.handle.unlisted();
     CudaModule earlier = instantiations.putIfAbsent(made.symbol, loaded);
     // A close that ran meanwhile may have missed it.
     if (earlier != null || handle.isClosed()) {

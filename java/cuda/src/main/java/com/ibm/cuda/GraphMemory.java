@@ -27,7 +27,8 @@ final class GraphMemory implements Allocation.Tracker {
     long[] address = {0};
     // Following the earlier frees lets the driver reuse their memory.
     int step = NativeGraph.addAllocation(graph, bytes, toArray(frees), address);
-    NativeHandle handle = new NativeHandle("buffer", deviceId, address[0], (device, value) -> {});
+    NativeHandle handle =
+        new NativeHandle("buffer", deviceId, address[0], (device, value) -> {}).unlisted();
     Allocation allocation =
         new Allocation(deviceId, CudaBuffer.Kind.DEVICE, address[0], 0, handle, this);
     open.add(new Open(allocation, new ArrayList<>(List.of(step))));

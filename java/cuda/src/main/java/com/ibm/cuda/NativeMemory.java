@@ -34,7 +34,7 @@ final class NativeMemory {
 
   static Allocation foreign(int deviceId, long address) {
     return Allocation.onDevice(
-        deviceId, address, new NativeHandle(NOUN, deviceId, address, NOTHING));
+        deviceId, address, new NativeHandle(NOUN, deviceId, address, NOTHING).unlisted());
   }
 
   static Allocation pinned(int deviceId, long bytes) throws CudaException {

@@ -51,4 +51,12 @@ public record Allocation(
   public static Allocation onDevice(int deviceId, long address, NativeHandle handle) {
     return new Allocation(deviceId, CudaBuffer.Kind.DEVICE, address, 0, handle, null);
   }
+
+  /** {@return what the memory counts as in totals} */
+  public Ledger.Memory memory() {
+    if (kind == CudaBuffer.Kind.DEVICE) {
+      return tracker == null ? Ledger.Memory.DEVICE : Ledger.Memory.POOLED;
+    }
+    return kind == CudaBuffer.Kind.MANAGED ? Ledger.Memory.MANAGED : Ledger.Memory.PINNED;
+  }
 }

@@ -7,6 +7,8 @@ import java.util.concurrent.atomic.AtomicInteger;
  * A native object's handle or address, with a count of its users. Closing refuses new users at
  * once, and whoever leaves last releases the object. So a close never pulls it from under a call,
  * and neither waits for the other.
+ *
+ * <p>Every object is in the {@link Ledger} until it is released, unless it is {@link #unlisted}.
  */
 public final class NativeHandle {
   private static final int CLOSED = 1;
@@ -47,6 +49,7 @@ public final class NativeHandle {
   private final AtomicInteger state = new AtomicInteger();
   // One serves every user, so that a launch allocates nothing.
   private final Use use = new Use();
+  private final Ledger.Entry entry;
 
   /**
    * Takes ownership of an object.
@@ -61,6 +64,29 @@ public final class NativeHandle {
     this.deviceId = deviceId;
     this.value = value;
     this.release = release;
+    this.entry = Ledger.add(this, kind, deviceId);
+  }
+
+  /**
+   * Takes the object off the list of live resources, since it is not the program's to close.
+   *
+   * @return this
+   */
+  public NativeHandle unlisted() {
+    Ledger.remove(entry);
+    return this;
+  }
+
+  /**
+   * Says how much memory the object holds, for totals and reports.
+   *
+   * @param memory where that is
+   * @param bytes its size
+   * @return this
+   */
+  public NativeHandle holding(Ledger.Memory memory, long bytes) {
+    Ledger.measure(entry, memory, bytes);
+    return this;
   }
 
   /**
@@ -100,10 +126,15 @@ public final class NativeHandle {
       return;
     }
     try {
-      release.release(deviceId, value);
+      releaseNow();
     } catch (CudaException failure) {
       Log.warn("cannot release a " + kind, failure);
     }
+  }
+
+  private void releaseNow() throws CudaException {
+    Ledger.remove(entry);
+    release.release(deviceId, value);
   }
 
   /** {@return whether {@link #close} has been called} */
@@ -117,6 +148,7 @@ public final class NativeHandle {
    * @throws CudaException if releasing it now fails
    */
   public void close() throws CudaException {
+    entry.closed = true;
     int seen;
     do {
       seen = state.get();
@@ -124,7 +156,7 @@ public final class NativeHandle {
     if (seen == 0 && Callbacks.isInside()) {
       releaseUnattended();
     } else if (seen == 0) {
-      release.release(deviceId, value);
+      releaseNow();
     }
   }
 }

@@ -22,4 +22,27 @@ public final class Settings {
     }
     return value == null || value.isEmpty() ? Optional.empty() : Optional.of(value);
   }
+
+  /**
+   * Reads a setting that is {@code true} or {@code false}. Anything else is reported and ignored.
+   *
+   * @param name its name, without {@code cuda4j.}
+   * @param otherwise the value if it is unset, or a security manager withholds it
+   * @return its value
+   */
+  public static boolean isOn(String name, boolean otherwise) {
+    String value;
+    try {
+      value = get(name).orElse("").strip();
+    } catch (SecurityException withheld) {
+      return otherwise;
+    }
+    if (value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false")) {
+      return Boolean.parseBoolean(value);
+    }
+    if (!value.isEmpty()) {
+      Log.warn("ignoring cuda4j." + name + "=" + value + ": expected true or false", null);
+    }
+    return otherwise;
+  }
 }

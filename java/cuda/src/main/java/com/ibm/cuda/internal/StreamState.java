@@ -67,6 +67,9 @@ public final class StreamState {
                 destroy.release(device, stream);
               }
             });
+    if (value == DEFAULT_HANDLE) {
+      handle.unlisted();
+    }
   }
 
   /**

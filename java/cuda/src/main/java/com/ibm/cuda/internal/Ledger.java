@@ -1,0 +1,163 @@
+package com.ibm.cuda.internal;
+
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Every native object that has not been released, and what it holds. */
+public final class Ledger {
+  /** Where an object's bytes are. */
+  public enum Memory {
+    /** On a device. */
+    DEVICE,
+    /** On a device, from a pool. */
+    POOLED,
+    /** Wherever the driver has moved them. */
+    MANAGED,
+    /** On the host, page-locked. */
+    PINNED
+  }
+
+  /** One object. It stays after its handle has been collected, since the object does. */
+  public static final class Entry extends PhantomReference<NativeHandle> {
+    /** Tells objects apart, and rises with time. */
+    public final long id;
+
+    /** The object's device. */
+    public final int deviceId;
+
+    /** The number of the thread that made it. */
+    public final long threadId;
+
+    /** The name of that thread. */
+    public final String threadName;
+
+    private final String noun;
+    private final @Nullable Throwable origin;
+    private int slot = -1;
+    volatile @Nullable Memory memory;
+    volatile long bytes;
+    volatile boolean closed;
+    volatile boolean collected;
+
+    @SuppressWarnings("deprecation") // Java 17 has no threadId.
+    private Entry(
+        NativeHandle handle, long id, String noun, int deviceId, @Nullable Throwable origin) {
+      super(handle, COLLECTED);
+      this.id = id;
+      this.noun = noun;
+      this.deviceId = deviceId;
+      this.origin = origin;
+      this.threadId = Thread.currentThread().getId();
+      this.threadName = Thread.currentThread().getName();
+    }
+
+    /** {@return what the object is, such as "stream" or "pinned buffer"} */
+    public String kind() {
+      Memory where = memory;
+      return where == null || where == Memory.DEVICE
+          ? noun
+          : where.name().toLowerCase(Locale.ROOT) + " " + noun;
+    }
+
+    /** {@return the memory that it holds, or 0} */
+    public long bytes() {
+      return bytes;
+    }
+
+    /** {@return whether it is closed, and lives on only because something else needs it} */
+    public boolean isClosed() {
+      return closed;
+    }
+
+    /** {@return whether its handle has been collected} */
+    public boolean isCollected() {
+      return collected;
+    }
+
+    /** {@return where it was made, from the program's own frame outwards, if that was recorded} */
+    public List<StackTraceElement> site() {
+      return origin == null
+          ? List.of()
+          : Arrays.stream(origin.getStackTrace()).dropWhile(Ledger::isOurs).toList();
+    }
+  }
+
+  static final ReferenceQueue<NativeHandle> COLLECTED = new ReferenceQueue<>();
+
+  private static final List<Entry> ENTRIES = new ArrayList<>();
+  private static long lastId;
+  private static volatile boolean recordsSites = Settings.isOn("leaks.sites", false);
+
+  private Ledger() {}
+
+  static Entry add(NativeHandle handle, String noun, int deviceId) {
+    Throwable origin = recordsSites ? new Throwable() : null;
+    Entry entry;
+    synchronized (ENTRIES) {
+      entry = new Entry(handle, ++lastId, noun, deviceId, origin);
+      entry.slot = ENTRIES.size();
+      ENTRIES.add(entry);
+    }
+    if (entry.id == 1) {
+      Watchman.start();
+    }
+    return entry;
+  }
+
+  static void remove(Entry entry) {
+    entry.closed = true;
+    synchronized (ENTRIES) {
+      if (entry.slot >= 0) {
+        Entry last = ENTRIES.remove(ENTRIES.size() - 1);
+        if (last.slot != entry.slot) {
+          last.slot = entry.slot;
+          ENTRIES.set(last.slot, last);
+        }
+        entry.slot = -1;
+      }
+    }
+  }
+
+  static void measure(Entry entry, Memory memory, long bytes) {
+    entry.memory = memory;
+    entry.bytes = bytes;
+  }
+
+  /** {@return the objects, in no order} */
+  public static List<Entry> entries() {
+    synchronized (ENTRIES) {
+      return new ArrayList<>(ENTRIES);
+    }
+  }
+
+  /**
+   * Adds up one kind of memory.
+   *
+   * @param memory the kind
+   * @return its bytes, on all devices
+   */
+  public static long total(Memory memory) {
+    return entries().stream().filter(entry -> entry.memory == memory).mapToLong(Entry::bytes).sum();
+  }
+
+  /**
+   * Starts or stops recording where objects are made.
+   *
+   * @param on whether to record
+   * @return whether that was being done
+   */
+  public static synchronized boolean recordSites(boolean on) {
+    boolean before = recordsSites;
+    recordsSites = on;
+    return before;
+  }
+
+  private static boolean isOurs(StackTraceElement frame) {
+    return frame.getClassName().startsWith("com.ibm.cuda.");
+  }
+}
