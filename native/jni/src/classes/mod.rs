@@ -16,6 +16,7 @@ mod library;
 mod linker;
 mod memory;
 mod module;
+mod native_library;
 mod occupancy;
 mod pool;
 mod stream;

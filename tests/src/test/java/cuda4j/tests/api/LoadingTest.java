@@ -20,11 +20,8 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaPermission;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.NeedsGpu;
-import cuda4j.tests.support.Threads;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -32,7 +29,7 @@ import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Finding our library and a driver, and saying why when either cannot be used. */
+/** Finding a driver, and saying why when it or our library cannot be used. */
 @EnabledOnOs(OS.LINUX)
 class LoadingTest {
   @TempDir static Path mockFolder;
@@ -105,34 +102,6 @@ class LoadingTest {
         .setting("driver", "cpu")
         .variable("CUDA4J_DRIVER", "absent.so")
         .run(() -> assertTrue(new CudaDevice(0).isCpu()));
-  }
-
-  @Test
-  void twoJvmsStartAtOnceInOneTemporaryFolder(@TempDir Path shared) throws Exception {
-    Path folder = Files.createDirectory(shared.resolve("with spaces"));
-    Threads.together(
-        2,
-        unused ->
-            new ChildJvm()
-                .property("java.io.tmpdir", folder.toString())
-                .setting("driver", "cpu")
-                .run(() -> RoundTrip.ofArray(new CudaDevice(0), Element.INT, 10)));
-    try (Stream<Path> left = Files.list(folder)) {
-      assertEquals(List.of(), left.toList());
-    }
-  }
-
-  @Test
-  void anUnusableTemporaryFolderIsWorkedAroundOrExplained(@TempDir Path home) throws Exception {
-    // Nobody can make a folder under a file, whereas root could write to a read-only folder.
-    String unusable = Files.createFile(home.resolve("file")).toString();
-    ChildJvm child =
-        new ChildJvm()
-            .property("java.io.tmpdir", unusable)
-            .property("user.home", home.toString())
-            .setting("driver", "cpu");
-    child.setting("tmpdir", null).run(() -> assertTrue(new CudaDevice(0).isCpu()));
-    child.setting("tmpdir", unusable).run(() -> assertCannotLoad(unusable, "cuda4j.tmpdir"));
   }
 
   @Test

@@ -49,7 +49,7 @@ class CacheTest {
 
   private static List<Path> entries(Path root) throws IOException {
     try (Stream<Path> files = Files.walk(root)) {
-      return files.filter(Files::isRegularFile).toList();
+      return files.filter(file -> file.toString().endsWith(".entry")).toList();
     }
   }
 

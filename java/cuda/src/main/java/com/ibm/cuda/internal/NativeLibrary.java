@@ -1,21 +1,22 @@
 package com.ibm.cuda.internal;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
+import java.io.File;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
-import java.util.List;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Loads {@code libcuda4j29}: the runtime's or the user's if there is one, else the one in the JAR.
+ *
+ * <p>Every program's start waits for this code, so it has no lambda, stream or regular expression.
  */
 public final class NativeLibrary {
-  private static final String NAME = "cuda4j29";
-  private static final String CPU_DEVICE = "cuda4j_cpu";
+  static final String NAME = "cuda4j29";
+
+  /** The release that these classes belong to. The library must give the same. */
+  private static final String VERSION = "0.1.0";
+
+  private static final String FROM_JAR = "jar";
 
   private static boolean loaded;
 
@@ -37,9 +38,7 @@ public final class NativeLibrary {
     @Override
     public Boolean run() {
       try {
-        System.loadLibrary(NAME);
-      } catch (UnsatisfiedLinkError notInstalled) {
-        loadFromJar(notInstalled);
+        loadChosen(Settings.get("library").orElse(null));
       } catch (IllegalCallerException denied) {
         Module module = NativeLibrary.class.getModule();
         String flag =
@@ -50,85 +49,68 @@ public final class NativeLibrary {
     }
   }
 
-  private static void loadFromJar(UnsatisfiedLinkError notInstalled) {
-    if (NativeLibrary.class.getResource(resource(NAME)) == null) {
-      throw failure(
-          "cuda4j has no native library for " + platform() + ", and java.library.path has none",
-          notInstalled);
-    }
-    StringBuilder attempts = new StringBuilder();
-    for (String parent : unpackingFolders()) {
+  private static void loadChosen(@Nullable String choice) {
+    if (choice == null) {
       try {
-        loadThrough(Path.of(parent));
+        System.loadLibrary(NAME);
+      } catch (UnsatisfiedLinkError notInstalled) {
+        loadPacked(notInstalled);
         return;
-      } catch (IOException | InvalidPathException | UnsatisfiedLinkError failed) {
-        attempts.append("\n  ").append(parent).append(": ").append(failed);
       }
+      requireMatch("the " + System.mapLibraryName(NAME) + " of the runtime or java.library.path");
+    } else if (choice.equals(FROM_JAR)) {
+      loadPacked(null);
+    } else {
+      try {
+        System.load(new File(choice).getAbsolutePath());
+      } catch (UnsatisfiedLinkError unusable) {
+        String advice = "cuda4j.library must be jar, or the path of " + System.mapLibraryName(NAME);
+        throw failure(advice + ": " + unusable.getMessage(), unusable);
+      }
+      requireMatch(choice);
     }
-    throw failure(
-        "cuda4j cannot unpack and load its native library. Set the property cuda4j.tmpdir to a"
-            + " folder that can be written and is not mounted noexec. Tried:"
-            + attempts,
-        notInstalled);
   }
 
-  private static List<String> unpackingFolders() {
-    String chosen = Settings.get("tmpdir").orElse(null);
-    return chosen != null
-        ? List.of(chosen)
-        : List.of(System.getProperty("java.io.tmpdir"), System.getProperty("user.home"));
+  private static void loadPacked(@Nullable UnsatisfiedLinkError notInstalled) {
+    if (!LibraryCache.load()) {
+      PackedLibraries.loadThroughTemporaryFolder(notInstalled);
+    }
+    String found = libraryVersion();
+    if (!VERSION.equals(found)) {
+      String cause =
+          found == null
+              ? "its classes have been renamed. Do not relocate com.ibm.cuda when shading."
+              : "that is from cuda4j " + found + ". Keep one cuda4j on the class path.";
+      throw failure("cuda4j " + VERSION + " cannot use the library in its JAR: " + cause, null);
+    }
   }
 
-  /**
-   * A folder that is new and private cannot be tampered with, or shared with another JVM or class
-   * loader.
-   */
-  private static void loadThrough(Path parent) throws IOException {
-    Path folder = Files.createTempDirectory(parent, "cuda4j-").toRealPath();
-    folder.toFile().deleteOnExit();
+  /** The JVM binds native methods by name alone, so another release's could crash it. */
+  private static void requireMatch(String library) {
+    String found = libraryVersion();
+    if (!VERSION.equals(found)) {
+      throw failure(
+          ("cuda4j " + VERSION + " cannot use " + library)
+              + (found == null ? ", which is not cuda4j's" : ", which is from cuda4j " + found)
+              + ". Replace it, or set cuda4j.library=jar to use the one in the JAR.",
+          null);
+    }
+  }
+
+  private static @Nullable String libraryVersion() {
     try {
-      // The driver layer opens the CPU device by its path, and finds it loaded although the file
-      // has gone.
-      if (List.of("cpu", "auto").contains(Settings.get("driver").orElse("gpu"))) {
-        unpackAndLoad(CPU_DEVICE, folder);
-      }
-      unpackAndLoad(NAME, folder);
-    } finally {
-      deleteIfPossible(folder);
+      return version();
+    } catch (UnsatisfiedLinkError notOurs) {
+      return null;
     }
   }
 
-  private static void unpackAndLoad(String library, Path folder) throws IOException {
-    Path file = folder.resolve(System.mapLibraryName(library));
-    try (InputStream contents = NativeLibrary.class.getResourceAsStream(resource(library))) {
-      if (contents != null) {
-        Files.copy(contents, file);
-        System.load(file.toString());
-      }
-    } finally {
-      deleteIfPossible(file);
-    }
-  }
-
-  /** Windows and NFS keep a library that is in use. */
-  private static void deleteIfPossible(Path path) {
-    if (!path.toFile().delete()) {
-      path.toFile().deleteOnExit();
-    }
-  }
-
-  private static String resource(String library) {
-    return platform() + "/" + System.mapLibraryName(library);
-  }
-
-  private static String platform() {
-    String system = System.getProperty("os.name").toLowerCase(Locale.ROOT).split(" ", 2)[0];
-    return system + "-" + System.getProperty("os.arch").replace("amd64", "x86_64");
-  }
-
-  private static UnsatisfiedLinkError failure(String message, Throwable cause) {
+  static UnsatisfiedLinkError failure(String message, @Nullable Throwable cause) {
     UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
     error.initCause(cause);
     return error;
   }
+
+  /** Its name and signature must be the same in every release. */
+  private static native String version();
 }

@@ -1,0 +1,9 @@
+//! `com.ibm.cuda.internal.NativeLibrary`
+
+use jni::objects::JString;
+
+natives! { internal_NativeLibrary, Driver;
+    fn version(env) -> JString<'local> {
+        Ok(env.new_string(env!("CARGO_PKG_VERSION"))?)
+    }
+}
