@@ -5,15 +5,13 @@ import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
-import org.junit.jupiter.api.Tag;
 
 /** A {@link DeviceTest} that is skipped on the CPU device, and tagged {@code gpu}. */
 @Target({ElementType.TYPE, ElementType.METHOD})
 @Retention(RetentionPolicy.RUNTIME)
 @Inherited
-@Tag("gpu")
-@DeviceTest
+@com.ibm.cuda.junit.NeedsGpu
 public @interface NeedsGpu {
-  /** What the test needs that only a GPU has; it is shown when the test is skipped. */
+  /** What the test needs that only a GPU has. */
   String value() default "";
 }
