@@ -24,7 +24,7 @@ public final class PictureFiles {
       try (var in = new FileInputStream(file.toFile())) {
         bytes = in.readAllBytes();
       }
-      return decode(file, bytes);
+      return decode(file.toString(), bytes);
     } catch (IOException e) {
       throw new IOException("cannot read " + e.getMessage(), e);
     }
@@ -32,20 +32,28 @@ public final class PictureFiles {
 
   /** Writes one byte a pixel, in the format that the file's name ends with. */
   public static void writeGrey(Path file, int width, int height, byte[] pixels) throws IOException {
-    var image = new BufferedImage(width, height, BufferedImage.TYPE_BYTE_GRAY);
-    image.getRaster().setDataElements(0, 0, width, height, pixels);
-    var encoded = new ByteArrayOutputStream();
-    if (!ImageIO.write(image, file.toString().replaceFirst(".*\\.", ""), encoded)) {
-      throw new IOException("cannot write " + file + " (end its name with .png or .jpg)");
-    }
+    byte[] encoded = encodeGrey(file.toString(), width, height, pixels);
     try (var out = new FileOutputStream(file.toFile())) {
-      encoded.writeTo(out);
+      out.write(encoded);
     } catch (IOException e) {
       throw new IOException("cannot write " + e.getMessage(), e);
     }
   }
 
-  private static Picture decode(Path file, byte[] bytes) throws IOException {
+  /** Gives the contents that {@link #writeGrey} would give a file of this name. */
+  public static byte[] encodeGrey(String file, int width, int height, byte[] pixels)
+      throws IOException {
+    var image = new BufferedImage(width, height, BufferedImage.TYPE_BYTE_GRAY);
+    image.getRaster().setDataElements(0, 0, width, height, pixels);
+    var encoded = new ByteArrayOutputStream();
+    if (!ImageIO.write(image, file.replaceFirst(".*\\.", ""), encoded)) {
+      throw new IOException("cannot write " + file + " (end its name with .png or .jpg)");
+    }
+    return encoded.toByteArray();
+  }
+
+  /** Reads a picture from the contents of a file, whose name is for messages. */
+  public static Picture decode(String file, byte[] bytes) throws IOException {
     BufferedImage image;
     try {
       image = ImageIO.read(new ByteArrayInputStream(bytes));
