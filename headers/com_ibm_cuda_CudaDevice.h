@@ -273,6 +273,30 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaDevice_getLimit
 
 /*
  * Class:     com_ibm_cuda_CudaDevice
+ * Method:    getUuid
+ * Signature: (I)[B
+ */
+JNIEXPORT jbyteArray JNICALL Java_com_ibm_cuda_CudaDevice_getUuid
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
+ * Method:    getPciBusId
+ * Signature: (I)Ljava/lang/String;
+ */
+JNIEXPORT jstring JNICALL Java_com_ibm_cuda_CudaDevice_getPciBusId
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
+ * Method:    findByPciBusId
+ * Signature: (Ljava/lang/String;)I
+ */
+JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaDevice_findByPciBusId
+  (JNIEnv *, jclass, jstring);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
  * Method:    getName
  * Signature: (I)Ljava/lang/String;
  */

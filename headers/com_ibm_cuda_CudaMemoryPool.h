@@ -7,6 +7,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#undef com_ibm_cuda_CudaMemoryPool_BY_FILE_DESCRIPTOR
+#define com_ibm_cuda_CudaMemoryPool_BY_FILE_DESCRIPTOR 1L
 #undef com_ibm_cuda_CudaMemoryPool_RELEASE_THRESHOLD
 #define com_ibm_cuda_CudaMemoryPool_RELEASE_THRESHOLD 4L
 #undef com_ibm_cuda_CudaMemoryPool_RESERVED
@@ -40,6 +42,54 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaMemoryPool_allocate
  */
 JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaMemoryPool_create
   (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    createShareable
+ * Signature: (I)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaMemoryPool_createShareable
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    openDefault
+ * Signature: (I)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaMemoryPool_openDefault
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    openCurrent
+ * Signature: (I)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaMemoryPool_openCurrent
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    makeCurrent
+ * Signature: (J)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaMemoryPool_makeCurrent
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    getAccess
+ * Signature: (JI)I
+ */
+JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaMemoryPool_getAccess
+  (JNIEnv *, jclass, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaMemoryPool
+ * Method:    setAccess
+ * Signature: (JII)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaMemoryPool_setAccess
+  (JNIEnv *, jclass, jlong, jint, jint);
 
 /*
  * Class:     com_ibm_cuda_CudaMemoryPool

@@ -25,6 +25,14 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeMemory_advise
 
 /*
  * Class:     com_ibm_cuda_NativeMemory
+ * Method:    preferHostNode
+ * Signature: (IJJI)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeMemory_preferHostNode
+  (JNIEnv *, jclass, jint, jlong, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_NativeMemory
  * Method:    addressOf
  * Signature: (Ljava/nio/ByteBuffer;)J
  */

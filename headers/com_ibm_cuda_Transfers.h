@@ -9,6 +9,30 @@ extern "C" {
 #endif
 /*
  * Class:     com_ibm_cuda_Transfers
+ * Method:    fillBox
+ * Signature: (IJJJJIJJJJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_Transfers_fillBox
+  (JNIEnv *, jclass, jint, jlong, jlong, jlong, jlong, jint, jlong, jlong, jlong, jlong);
+
+/*
+ * Class:     com_ibm_cuda_Transfers
+ * Method:    prefetchToHostNode
+ * Signature: (IJJJI)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_Transfers_prefetchToHostNode
+  (JNIEnv *, jclass, jint, jlong, jlong, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_Transfers
+ * Method:    attach
+ * Signature: (IJJI)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_Transfers_attach
+  (JNIEnv *, jclass, jint, jlong, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_Transfers
  * Method:    fill
  * Signature: (IJJIJJ)V
  */

@@ -51,6 +51,10 @@ macro_rules! driver_functions {
             3020 fn cuMemHostGetDevicePointer_v2(address: *mut CUdeviceptr, host: *mut c_void, flags: c_uint);
             6000 fn cuMemAllocManaged(address: *mut CUdeviceptr, bytes: usize, flags: c_uint);
             8000 fn cuMemPrefetchAsync(address: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream);
+            12020 fn cuMemPrefetchAsync_v2(
+                address: CUdeviceptr, bytes: usize, to: CUmemLocation, flags: c_uint, stream: CUstream
+            );
+            12020 fn cuMemAdvise_v2(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, about: CUmemLocation);
             8000 fn cuMemAdvise(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, device: CUdevice);
 
             // Pools
@@ -64,6 +68,118 @@ macro_rules! driver_functions {
             );
             11020 fn cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
 
+            // Virtual memory and multicast
+            10020 fn cuMemGetAllocationGranularity(
+                bytes: *mut usize, properties: *const CUmemAllocationProp, which: CUmemAllocationGranularity_flags
+            );
+            10020 fn cuMemCreate(
+                memory: *mut CUmemGenericAllocationHandle, bytes: usize, properties: *const CUmemAllocationProp,
+                flags: c_ulonglong
+            );
+            10020 fn cuMemRelease(memory: CUmemGenericAllocationHandle);
+            11000 fn cuMemRetainAllocationHandle(memory: *mut CUmemGenericAllocationHandle, address: *mut c_void);
+            10020 fn cuMemGetAllocationPropertiesFromHandle(
+                properties: *mut CUmemAllocationProp, memory: CUmemGenericAllocationHandle
+            );
+            10020 fn cuMemAddressReserve(
+                address: *mut CUdeviceptr, bytes: usize, alignment: usize, wanted: CUdeviceptr, flags: c_ulonglong
+            );
+            10020 fn cuMemAddressFree(address: CUdeviceptr, bytes: usize);
+            10020 fn cuMemMap(
+                address: CUdeviceptr, bytes: usize, offset: usize, memory: CUmemGenericAllocationHandle,
+                flags: c_ulonglong
+            );
+            10020 fn cuMemUnmap(address: CUdeviceptr, bytes: usize);
+            10020 fn cuMemSetAccess(address: CUdeviceptr, bytes: usize, rights: *const CUmemAccessDesc, count: usize);
+            10020 fn cuMemGetAccess(flags: *mut c_ulonglong, location: *const CUmemLocation, address: CUdeviceptr);
+            12010 fn cuMulticastGetGranularity(
+                bytes: *mut usize, properties: *const CUmulticastObjectProp, which: CUmulticastGranularity_flags
+            );
+            12010 fn cuMulticastCreate(
+                multicast: *mut CUmemGenericAllocationHandle, properties: *const CUmulticastObjectProp
+            );
+            12010 fn cuMulticastAddDevice(multicast: CUmemGenericAllocationHandle, device: CUdevice);
+            12010 fn cuMulticastBindMem(
+                multicast: CUmemGenericAllocationHandle, offset: usize, memory: CUmemGenericAllocationHandle,
+                memoryOffset: usize, bytes: usize, flags: c_ulonglong
+            );
+            12010 fn cuMulticastUnbind(
+                multicast: CUmemGenericAllocationHandle, device: CUdevice, offset: usize, bytes: usize
+            );
+
+            // A device's pools, and who may use a pool
+            11020 fn cuDeviceGetDefaultMemPool(pool: *mut CUmemoryPool, device: CUdevice);
+            11020 fn cuDeviceGetMemPool(pool: *mut CUmemoryPool, device: CUdevice);
+            11020 fn cuDeviceSetMemPool(device: CUdevice, pool: CUmemoryPool);
+            11020 fn cuMemPoolSetAccess(pool: CUmemoryPool, rights: *const CUmemAccessDesc, count: usize);
+            11020 fn cuMemPoolGetAccess(flags: *mut CUmemAccess_flags, pool: CUmemoryPool, location: *mut CUmemLocation);
+
+            // Sharing with other processes, other APIs and other hardware
+            10020 fn cuMemExportToShareableHandle(
+                shared: *mut c_void, memory: CUmemGenericAllocationHandle, kind: CUmemAllocationHandleType,
+                flags: c_ulonglong
+            );
+            10020 fn cuMemImportFromShareableHandle(
+                memory: *mut CUmemGenericAllocationHandle, shared: *mut c_void, kind: CUmemAllocationHandleType
+            );
+            11020 fn cuMemPoolExportToShareableHandle(
+                shared: *mut c_void, pool: CUmemoryPool, kind: CUmemAllocationHandleType, flags: c_ulonglong
+            );
+            11020 fn cuMemPoolImportFromShareableHandle(
+                pool: *mut CUmemoryPool, shared: *mut c_void, kind: CUmemAllocationHandleType, flags: c_ulonglong
+            );
+            11020 fn cuMemPoolExportPointer(token: *mut CUmemPoolPtrExportData, address: CUdeviceptr);
+            11020 fn cuMemPoolImportPointer(
+                address: *mut CUdeviceptr, pool: CUmemoryPool, token: *mut CUmemPoolPtrExportData
+            );
+            4010 fn cuIpcGetMemHandle(token: *mut CUipcMemHandle, address: CUdeviceptr);
+            11000 fn cuIpcOpenMemHandle_v2(address: *mut CUdeviceptr, token: CUipcMemHandle, flags: c_uint);
+            4010 fn cuIpcCloseMemHandle(address: CUdeviceptr);
+            4010 fn cuIpcGetEventHandle(token: *mut CUipcEventHandle, event: CUevent);
+            4010 fn cuIpcOpenEventHandle(event: *mut CUevent, token: CUipcEventHandle);
+            10000 fn cuImportExternalMemory(
+                memory: *mut CUexternalMemory, description: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC
+            );
+            10000 fn cuExternalMemoryGetMappedBuffer(
+                address: *mut CUdeviceptr, memory: CUexternalMemory, part: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC
+            );
+            10000 fn cuDestroyExternalMemory(memory: CUexternalMemory);
+            10000 fn cuImportExternalSemaphore(
+                semaphore: *mut CUexternalSemaphore, description: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC
+            );
+            10000 fn cuSignalExternalSemaphoresAsync(
+                semaphores: *const CUexternalSemaphore, values: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
+                count: c_uint, stream: CUstream
+            );
+            10000 fn cuWaitExternalSemaphoresAsync(
+                semaphores: *const CUexternalSemaphore, values: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
+                count: c_uint, stream: CUstream
+            );
+            10000 fn cuDestroyExternalSemaphore(semaphore: CUexternalSemaphore);
+            11070 fn cuMemGetHandleForAddressRange(
+                shared: *mut c_void, address: CUdeviceptr, bytes: usize, kind: CUmemRangeHandleType, flags: c_ulonglong
+            );
+            6000 fn cuPointerSetAttribute(value: *const c_void, attribute: CUpointer_attribute, address: CUdeviceptr);
+            11030 fn cuFlushGPUDirectRDMAWrites(
+                target: CUflushGPUDirectRDMAWritesTarget, scope: CUflushGPUDirectRDMAWritesScope
+            );
+
+            // Questions about devices and addresses
+            11040 fn cuDeviceGetUuid_v2(uuid: *mut CUuuid, device: CUdevice);
+            10000 fn cuDeviceGetLuid(luid: *mut c_char, nodeMask: *mut c_uint, device: CUdevice);
+            4010 fn cuDeviceGetPCIBusId(text: *mut c_char, length: c_int, device: CUdevice);
+            4010 fn cuDeviceGetByPCIBusId(device: *mut CUdevice, text: *const c_char);
+            8000 fn cuDeviceGetP2PAttribute(
+                value: *mut c_int, attribute: CUdevice_P2PAttribute, source: CUdevice, target: CUdevice
+            );
+            3020 fn cuMemGetAddressRange_v2(base: *mut CUdeviceptr, bytes: *mut usize, address: CUdeviceptr);
+            2030 fn cuMemHostGetFlags(flags: *mut c_uint, address: *mut c_void);
+            8000 fn cuMemRangeGetAttribute(
+                value: *mut c_void, valueBytes: usize, attribute: CUmem_range_attribute, address: CUdeviceptr,
+                bytes: usize
+            );
+            6000 fn cuStreamAttachMemAsync(stream: CUstream, address: CUdeviceptr, bytes: usize, flags: c_uint);
+
             // Copies and fills
             3020 fn cuMemcpyHtoD_v2(target: CUdeviceptr, source: *const c_void, bytes: usize);
             3020 fn cuMemcpyDtoH_v2(target: *mut c_void, source: CUdeviceptr, bytes: usize);
@@ -76,6 +192,15 @@ macro_rules! driver_functions {
             );
             4000 fn cuMemcpyAsync(target: CUdeviceptr, source: CUdeviceptr, bytes: usize, stream: CUstream);
             3020 fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);
+            3020 fn cuMemsetD2D8Async(
+                target: CUdeviceptr, pitch: usize, value: u8, width: usize, height: usize, stream: CUstream
+            );
+            3020 fn cuMemsetD2D16Async(
+                target: CUdeviceptr, pitch: usize, value: u16, width: usize, height: usize, stream: CUstream
+            );
+            3020 fn cuMemsetD2D32Async(
+                target: CUdeviceptr, pitch: usize, value: c_uint, width: usize, height: usize, stream: CUstream
+            );
             3020 fn cuMemsetD8Async(target: CUdeviceptr, value: u8, count: usize, stream: CUstream);
             3020 fn cuMemsetD16Async(target: CUdeviceptr, value: u16, count: usize, stream: CUstream);
             3020 fn cuMemsetD32Async(target: CUdeviceptr, value: c_uint, count: usize, stream: CUstream);

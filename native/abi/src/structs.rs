@@ -62,6 +62,27 @@ structs! {
         sharedMemBytes: c_uint, hStream: CUstream, attrs: *mut CUlaunchAttribute, numAttrs: c_uint,
     }
 
+    // Virtual memory and sharing. The first word of a `handle` is a descriptor, and of `params` a semaphore's value.
+    CUmemAllocationProp {
+        r#type: CUmemAllocationType, requestedHandleTypes: CUmemAllocationHandleType, location: CUmemLocation,
+        win32HandleMetaData: *mut c_void, allocFlags: [u8; 8],
+    }
+    CUmemAccessDesc { location: CUmemLocation, flags: CUmemAccess_flags }
+    CUmulticastObjectProp { numDevices: c_uint, size: usize, handleTypes: c_ulonglong, flags: c_ulonglong }
+    CUuuid { bytes: [u8; 16] }
+    CUipcMemHandle { reserved: [u8; 64] }
+    CUipcEventHandle { reserved: [u8; 64] }
+    CUmemPoolPtrExportData { reserved: [u8; 64] }
+    CUDA_EXTERNAL_MEMORY_HANDLE_DESC {
+        r#type: CUexternalMemoryHandleType, handle: [u64; 2], size: c_ulonglong, flags: c_uint, _reserved: [c_uint; 16],
+    }
+    CUDA_EXTERNAL_MEMORY_BUFFER_DESC { offset: c_ulonglong, size: c_ulonglong, flags: c_uint, _reserved: [c_uint; 16] }
+    CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC {
+        r#type: CUexternalSemaphoreHandleType, handle: [u64; 2], flags: c_uint, _reserved: [c_uint; 16],
+    }
+    CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
+    CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
+
     // Graphs
     CUDA_KERNEL_NODE_PARAMS {
         func: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint,

@@ -8,6 +8,8 @@ use crate::CUresult;
 pub type CUdevice = c_int;
 /// An address in the unified address space.
 pub type CUdeviceptr = u64;
+/// Physical memory, or a multicast object.
+pub type CUmemGenericAllocationHandle = u64;
 /// What `cuStreamAddCallback` calls.
 pub type CUstreamCallback = Option<unsafe extern "C" fn(stream: CUstream, status: CUresult, userData: *mut c_void)>;
 /// What `cuLaunchHostFunc` calls.
@@ -42,6 +44,8 @@ handles! {
     CUarray,
     CUcontext,
     CUevent,
+    CUexternalMemory,
+    CUexternalSemaphore,
     CUfunction,
     CUgraph,
     CUgraphExec,

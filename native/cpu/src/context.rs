@@ -8,7 +8,7 @@ use crate::pool::Pools;
 use crate::stream::{Blocking, Pending, Stream};
 use cuda4j_abi::*;
 use parking_lot::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 const MAX_STACK_BYTES: usize = 512 << 10;
@@ -20,6 +20,8 @@ pub struct Context {
     pub pending: Mutex<Pending>,
     /// Held from checking that an allocation fits until it is made.
     pub allocating: Mutex<()>,
+    /// What the physical allocations of virtual memory take.
+    pub physical_bytes: AtomicU64,
     pub pools: Pools,
     pub captures: Captures,
     pub callbacks: CallbackThread,
@@ -53,6 +55,7 @@ impl Context {
             config: Mutex::new(config),
             pending: Mutex::default(),
             allocating: Mutex::default(),
+            physical_bytes: AtomicU64::new(0),
             pools: Pools::default(),
             captures: Captures::default(),
             callbacks: CallbackThread::default(),

@@ -18,6 +18,7 @@ use cuda4j_abi::*;
 use cuda4j_machine::{Memory, MemoryError};
 use parking_lot::Mutex;
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// Never dropped, so the process can exit with work in flight.
@@ -134,7 +135,8 @@ impl Driver {
     }
 
     pub fn free_bytes(&self, context: &Context) -> u64 {
-        self.settings.memory_bytes.saturating_sub(self.memory.used(context.device) + context.pools.reserved_bytes())
+        let set_aside = context.pools.reserved_bytes() + context.physical_bytes.load(Relaxed);
+        self.settings.memory_bytes.saturating_sub(self.memory.used(context.device) + set_aside)
     }
 
     /// Refuses to allocate what does not fit even once the pools have given up their unused memory, which may change

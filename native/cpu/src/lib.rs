@@ -24,6 +24,8 @@ mod linker;
 mod module;
 mod occupancy;
 mod ordered;
+#[cfg(target_os = "linux")]
+mod paging;
 mod pool;
 mod queue;
 mod settings;

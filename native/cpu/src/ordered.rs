@@ -58,6 +58,12 @@ impl Ledger {
         Ok(allocation)
     }
 
+    /// The handle of the pool that the allocation at `address` is from, or 0.
+    pub fn pool_of(&self, address: CUdeviceptr) -> usize {
+        let pool = self.outstanding.lock().get(&address).and_then(|allocation| allocation.pool.clone());
+        pool.and_then(|pool| pool.handle.get().copied()).unwrap_or(0)
+    }
+
     /// Makes the allocation of a graph's node, which becomes outstanding each time the graph is launched.
     pub fn allocate_for_graph(&self, driver: &'static Driver, device: u32, bytes: u64) -> Result<Arc<Ordered>> {
         if bytes == 0 {

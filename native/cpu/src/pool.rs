@@ -6,11 +6,12 @@ use crate::driver::Driver;
 use crate::error::{Error, Result};
 use cuda4j_abi::*;
 use parking_lot::Mutex;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 const GRANULE: u64 = 32 << 20;
 
 pub struct Pool {
+    pub handle: OnceLock<usize>,
     pub context: &'static Context,
     most_bytes: u64,
     account: Mutex<Account>,
@@ -25,6 +26,13 @@ struct Account {
     used_high: u64,
     /// What is used, and what is freed at a point that its stream has yet to reach.
     held: u64,
+    /// For each policy of reuse. They change nothing here.
+    forbidden: [bool; 3],
+}
+
+pub fn is_reuse_policy(attribute: CUmemPool_attribute) -> bool {
+    (CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES..=CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES)
+        .contains(&attribute)
 }
 
 fn whole_granules(bytes: u64) -> u64 {
@@ -35,7 +43,7 @@ impl Pool {
     /// A `most_bytes` of 0 sets no limit.
     pub fn new(context: &'static Context, most_bytes: u64) -> Self {
         let most_bytes = if most_bytes == 0 { u64::MAX } else { whole_granules(most_bytes) };
-        Pool { context, most_bytes, account: Mutex::default() }
+        Pool { handle: OnceLock::new(), context, most_bytes, account: Mutex::default() }
     }
 
     /// Counts an allocation, and grows the pool for it if need be.
@@ -79,6 +87,7 @@ impl Pool {
             CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH => Ok(account.reserved_high),
             CU_MEMPOOL_ATTR_USED_MEM_CURRENT => Ok(account.used),
             CU_MEMPOOL_ATTR_USED_MEM_HIGH => Ok(account.used_high),
+            policy if is_reuse_policy(policy) => Ok((!account.forbidden[policy as usize - 1]).into()),
             _ => Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, format!("the CPU device has no pool attribute {attribute}"))),
         }
     }
@@ -89,6 +98,7 @@ impl Pool {
             (CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, _) => account.release_threshold = value,
             (CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH, 0) => account.reserved_high = account.reserved,
             (CU_MEMPOOL_ATTR_USED_MEM_HIGH, 0) => account.used_high = account.used,
+            (policy, _) if is_reuse_policy(policy) => account.forbidden[policy as usize - 1] = value == 0,
             _ => return Err(Error::invalid_value(format!("pool attribute {attribute} cannot be set to {value}"))),
         }
         Ok(())
@@ -97,11 +107,15 @@ impl Pool {
 
 /// A device's pools. One that is destroyed lasts until its last allocation is freed.
 #[derive(Default)]
-pub struct Pools(Mutex<Vec<Weak<Pool>>>);
+pub struct Pools {
+    all: Mutex<Vec<Weak<Pool>>>,
+    pub default: OnceLock<CUmemoryPool>,
+    pub current: Mutex<Option<CUmemoryPool>>,
+}
 
 impl Pools {
     pub fn add(&self, pool: &Arc<Pool>) {
-        let mut pools = self.0.lock();
+        let mut pools = self.all.lock();
         pools.retain(|pool| pool.strong_count() > 0);
         pools.push(Arc::downgrade(pool));
     }
@@ -123,6 +137,6 @@ impl Pools {
     }
 
     fn live(&self) -> Vec<Arc<Pool>> {
-        self.0.lock().iter().filter_map(Weak::upgrade).collect()
+        self.all.lock().iter().filter_map(Weak::upgrade).collect()
     }
 }

@@ -99,6 +99,10 @@ impl Transfer {
         [self.target.location, self.source.location]
     }
 
+    pub fn check_writable_by(&self, device: u32) -> Result {
+        Ok(driver()?.memory.check_writable(device, self.target.rows.address, self.target.rows.span(self.extent))?)
+    }
+
     /// The source's bytes as they are now, with their target, if this is one small row from pageable memory.
     pub fn staged(&self, most_bytes: u64) -> Option<(u64, Vec<u8>)> {
         let [width, 1, 1] = self.extent else { return None };

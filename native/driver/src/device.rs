@@ -110,6 +110,11 @@ impl Device {
         });
     }
 
+    /// Whether this process has used the device.
+    pub(crate) fn is_started(&self) -> bool {
+        self.context.get().is_some()
+    }
+
     pub fn ordinal(&self) -> i32 {
         self.ordinal
     }

@@ -2,20 +2,24 @@
 
 use cuda4j_abi::*;
 
+use crate::sharing::Lease;
 use crate::sys::answer;
 use crate::{Device, Result, Stream};
 
 /// A marker in a stream, to wait for or to time.
 pub struct Event {
-    device: &'static Device,
+    pub(crate) device: &'static Device,
     pub(crate) raw: CUevent,
+    /// Keeps the original alive, if that is in another process.
+    pub(crate) _lease: Option<Lease>,
 }
 
 impl Event {
     pub fn new(device: &'static Device, flags: CUevent_flags) -> Result<Self> {
         // SAFETY: writes one handle.
         let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuEventCreate(raw, flags) }));
-        Ok(Self { device, raw: raw.map_err(|error| error.during(format_args!("create an event with flags {flags}")))? })
+        let raw = raw.map_err(|error| error.during(format_args!("create an event with flags {flags}")))?;
+        Ok(Self { device, raw, _lease: None })
     }
 
     pub fn record(&self, stream: &Stream) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Stream-ordered memory pools.
 
+mod roles;
+
 use std::sync::Arc;
 
 use cuda4j_abi::*;
@@ -11,6 +13,7 @@ use crate::{Device, Result, Stream};
 pub struct Pool {
     device: &'static Device,
     raw: CUmemoryPool,
+    owned: bool,
 }
 
 /// An allocation from a pool. Dropping it frees it after the work queued so far in its stream.
@@ -22,17 +25,21 @@ pub struct PooledMemory {
 
 /// Describes ordinary memory on `device`.
 pub(crate) fn properties(device: &Device) -> CUmemPoolProps {
-    let location = CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_DEVICE, id: device.ordinal() };
+    let location = device.location();
     CUmemPoolProps { allocType: CU_MEM_ALLOCATION_TYPE_PINNED, location, ..Default::default() }
 }
 
 impl Pool {
     pub fn new(device: &'static Device) -> Result<Arc<Self>> {
-        let properties = properties(device);
+        Self::with_handles(device, CU_MEM_HANDLE_TYPE_NONE)
+    }
+
+    fn with_handles(device: &'static Device, handles: CUmemAllocationHandleType) -> Result<Arc<Self>> {
+        let properties = CUmemPoolProps { handleTypes: handles, ..properties(device) };
         // SAFETY: the properties are read, and one handle is written.
         let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuMemPoolCreate(raw, &properties) }));
         let raw = raw.map_err(|error| error.during(format_args!("create a memory pool on {device}")))?;
-        let pool = Arc::new(Self { device, raw });
+        let pool = Arc::new(Self { device, raw, owned: true });
         let mut pools = device.pools.lock();
         pools.retain(|pool| pool.strong_count() > 0);
         pools.push(Arc::downgrade(&pool));
@@ -69,6 +76,9 @@ impl Pool {
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if !self.owned {
+            return;
+        }
         let raw = self.raw;
         // SAFETY: this was the only owner. The driver keeps the pool until its queued frees are done.
         self.device.release(move |driver| unsafe { driver.cuMemPoolDestroy(raw) });

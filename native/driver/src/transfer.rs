@@ -3,7 +3,7 @@
 
 use cuda4j_abi::*;
 
-use crate::{Device, FillValue, Result, Stream};
+use crate::{Device, Error, FillValue, Result, Stream};
 
 /// Where a box of bytes starts, and how its memory is laid out.
 #[derive(Clone, Copy)]
@@ -64,6 +64,22 @@ impl Stream {
         queued.map_err(|error| error.during(format_args!("fill {count} elements at {target:#x}")))
     }
 
+    /// Fills a box whose extent is elements, rows and slices.
+    pub fn fill_box(&self, target: Pitched, value: FillValue, [width, height, depth]: [usize; 3]) -> Result<()> {
+        let Pitched { address, row_pitch: pitch, rows_per_slice } = target;
+        let (rows, slices) = if height == rows_per_slice { (height * depth, 1) } else { (height, depth) };
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued = self.device.enter(|driver| unsafe {
+            (0..slices).map(|slice| address + (slice * rows_per_slice * pitch) as u64).try_for_each(|at| match value {
+                FillValue::Byte(value) => driver.cuMemsetD2D8Async(at, pitch, value, width, rows, self.raw),
+                FillValue::Short(value) => driver.cuMemsetD2D16Async(at, pitch, value, width, rows, self.raw),
+                FillValue::Word(value) => driver.cuMemsetD2D32Async(at, pitch, value, width, rows, self.raw),
+                FillValue::Long(_) => Err(Error::invalid("a box is filled with 1, 2 or 4 bytes")),
+            })
+        });
+        queued.map_err(|error| error.during(format_args!("fill {width} x {height} x {depth} elements")))
+    }
+
     /// The driver has no 8-byte fill. Copies that double the filled part keep the memory's full speed.
     fn fill_longs(&self, target: CUdeviceptr, value: u64, count: usize) -> Result<()> {
         let (low, high) = (value as u32, (value >> 32) as u32);
@@ -82,12 +98,27 @@ impl Stream {
         Ok(())
     }
 
+    /// Says which streams will use the managed allocation that starts at `address`.
+    pub fn attach(&self, address: CUdeviceptr, flags: CUmemAttach_flags) -> Result<()> {
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued = self.device.enter(|driver| unsafe { driver.cuStreamAttachMemAsync(self.raw, address, 0, flags) });
+        queued.map_err(|error| error.during("attach managed memory"))
+    }
+
     /// Moves managed memory to a device, or to the host.
     pub fn prefetch(&self, address: CUdeviceptr, bytes: usize, to: Option<&Device>) -> Result<()> {
         // SAFETY: the stream is alive, and the rest are numbers.
         let queued =
             self.device.enter(|driver| unsafe { driver.cuMemPrefetchAsync(address, bytes, place(to), self.raw) });
         queued.map_err(|error| error.during(format_args!("prefetch {bytes} bytes")))
+    }
+
+    pub fn prefetch_to_host_node(&self, address: CUdeviceptr, bytes: usize, node: i32) -> Result<()> {
+        let to = host_node(node);
+        // SAFETY: the stream is alive, and the rest are numbers.
+        let queued =
+            self.device.enter(|driver| unsafe { driver.cuMemPrefetchAsync_v2(address, bytes, to, 0, self.raw) });
+        queued.map_err(|error| error.during(format_args!("prefetch {bytes} bytes to NUMA node {node}")))
     }
 }
 
@@ -104,6 +135,17 @@ impl Device {
         let advised = self.enter(|driver| unsafe { driver.cuMemAdvise(address, bytes, advice, place(about)) });
         advised.map_err(|error| error.during(format_args!("advise on {bytes} bytes")))
     }
+
+    pub fn prefer_host_node(&self, address: CUdeviceptr, bytes: usize, node: i32) -> Result<()> {
+        let (advice, about) = (CU_MEM_ADVISE_SET_PREFERRED_LOCATION, host_node(node));
+        // SAFETY: takes only numbers.
+        let advised = self.enter(|driver| unsafe { driver.cuMemAdvise_v2(address, bytes, advice, about) });
+        advised.map_err(|error| error.during(format_args!("keep {bytes} bytes on NUMA node {node}")))
+    }
+}
+
+fn host_node(id: i32) -> CUmemLocation {
+    CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_HOST_NUMA, id }
 }
 
 fn place(device: Option<&Device>) -> CUdevice {

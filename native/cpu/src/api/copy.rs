@@ -157,12 +157,15 @@ fn between_devices(target: CUdeviceptr, source: CUdeviceptr, bytes: usize) -> Re
 }
 
 fn copy_now(stream: &Stream, transfer: Checked) -> Result {
-    transfer.map_or(Ok(()), |transfer| stream.run_blocking(|| transfer.run(&driver()?.memory)))
+    let Some(transfer) = transfer else { return Ok(()) };
+    transfer.check_writable_by(stream.context.device)?;
+    stream.run_blocking(|| transfer.run(&driver()?.memory))
 }
 
 /// As on a GPU, the call waits if the copy uses pageable memory or stays on the host, unless it is captured.
 fn copy_async(stream: &Stream, transfer: Checked) -> Result {
     let Some(transfer) = transfer else { return Ok(()) };
+    transfer.check_writable_by(stream.context.device)?;
     let locations = transfer.locations();
     let waits = locations.contains(&Location::Pageable) || locations == [Location::Pinned; 2];
     if !waits || stream.membership()?.is_some() {

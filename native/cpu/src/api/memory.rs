@@ -67,6 +67,35 @@ pub fn cuMemAdvise(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, dev
     }
 }
 
+pub fn cuMemPrefetchAsync_v2(address: u64, bytes: usize, to: CUmemLocation, flags: c_uint, stream: CUstream) -> Result {
+    check_flags(flags, 0)?;
+    cuMemPrefetchAsync(address, bytes, device_at(to)?, stream)
+}
+
+pub fn cuMemAdvise_v2(address: CUdeviceptr, bytes: usize, advice: CUmem_advise, about: CUmemLocation) -> Result {
+    cuMemAdvise(address, bytes, advice, device_at(about)?)
+}
+
+/// The host counts as one NUMA node.
+fn device_at(location: CUmemLocation) -> Result<CUdevice> {
+    match (location.r#type, location.id) {
+        (CU_MEM_LOCATION_TYPE_DEVICE, device @ 0..) => Ok(device),
+        (CU_MEM_LOCATION_TYPE_HOST, _) | (CU_MEM_LOCATION_TYPE_HOST_NUMA, 0) => Ok(CU_DEVICE_CPU),
+        (kind, id) => Err(Error::invalid_value(format!("there is no location {id} of type {kind}"))),
+    }
+}
+
+/// The host can always share managed memory here, so this only checks the request.
+pub fn cuStreamAttachMemAsync(stream: CUstream, address: CUdeviceptr, bytes: usize, flags: c_uint) -> Result {
+    driver()?.stream(stream)?.refuse_capture("attaching memory")?;
+    check_managed(address, bytes.max(1), CU_DEVICE_CPU)?;
+    match flags {
+        CU_MEM_ATTACH_GLOBAL | CU_MEM_ATTACH_HOST => Ok(()),
+        CU_MEM_ATTACH_SINGLE if stream.0 != 0 => Ok(()),
+        _ => Err(Error::invalid_value(format!("memory cannot be attached to this stream with flags {flags:#x}"))),
+    }
+}
+
 fn check_managed(address: CUdeviceptr, bytes: usize, device: CUdevice) -> Result {
     check_not_empty(bytes)?;
     let allocation = driver()?.memory.check(address, bytes as u64)?;
@@ -162,13 +191,22 @@ pub unsafe fn cuPointerGetAttribute(
 ) -> Result {
     let allocation = driver()?.memory.check(address, 1)?;
     check_not_null("the pointer for the result", value)?;
-    if attribute != CU_POINTER_ATTRIBUTE_MEMORY_TYPE {
-        let detail = format!("the CPU device does not report pointer attribute {attribute}");
-        return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, detail));
-    }
-    let on_device = allocation.device.is_some() || allocation.kind == AllocationKind::Managed;
-    let kind = if on_device { CU_MEMORYTYPE_DEVICE } else { CU_MEMORYTYPE_HOST };
-    // SAFETY: for this attribute the caller passes room for a `CUmemorytype`.
-    unsafe { value.cast::<CUmemorytype>().write_unaligned(kind) };
+    let managed = allocation.kind == AllocationKind::Managed;
+    let found: &[u8] = match attribute {
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE if allocation.device.is_some() || managed => {
+            &CU_MEMORYTYPE_DEVICE.to_ne_bytes()
+        }
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE => &CU_MEMORYTYPE_HOST.to_ne_bytes(),
+        CU_POINTER_ATTRIBUTE_IS_MANAGED => &u32::from(managed).to_ne_bytes(),
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => &allocation.device.unwrap_or(0).to_ne_bytes(),
+        CU_POINTER_ATTRIBUTE_SYNC_MEMOPS | CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE => &[0; 4],
+        CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => &driver()?.ordered.pool_of(allocation.base).to_ne_bytes(),
+        _ => {
+            let detail = format!("the CPU device does not report pointer attribute {attribute}");
+            return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, detail));
+        }
+    };
+    // SAFETY: the caller passes room for the attribute's type.
+    unsafe { value.cast::<u8>().copy_from(found.as_ptr(), found.len()) };
     Ok(())
 }

@@ -9,6 +9,7 @@ mod device;
 mod event;
 mod fill;
 mod graph;
+mod identity;
 mod kernel;
 mod library;
 mod linker;
@@ -18,6 +19,12 @@ mod occupancy;
 mod pool;
 mod setup;
 mod stream;
+#[cfg(target_os = "linux")]
+mod vmm;
+
+pub use identity::*;
+#[cfg(target_os = "linux")]
+pub use vmm::*;
 
 pub use self::{
     capture::*, context::*, copy::*, device::*, event::*, fill::*, graph::*, kernel::*, library::*, linker::*,

@@ -1,23 +1,56 @@
 use super::*;
 use crate::context::Context;
-use crate::pool::Pool;
+use crate::driver::Driver;
+use crate::pool::{Pool, is_reuse_policy};
 use crate::work::Work;
 use cuda4j_machine::AllocationKind;
 
 pub unsafe fn cuMemPoolCreate(pool: Out<CUmemoryPool>, properties: *const CUmemPoolProps) -> Result {
-    let pools = &driver()?.pools;
+    let driver = driver()?;
     // SAFETY: the caller passes the properties.
     let properties = unsafe { read("the pool's properties", properties) }?;
     let context = owner(&properties)?;
-    pool.set_with(|| {
-        let handle = pools.insert(Pool::new(context, properties.maxSize as u64));
-        context.pools.add(&pools.get(handle)?);
-        Ok(CUmemoryPool(handle))
-    })
+    pool.set_with(|| Ok(create(driver, context, properties.maxSize as u64)))
+}
+
+fn create(driver: &Driver, context: &'static Context, most_bytes: u64) -> CUmemoryPool {
+    let handle = driver.pools.insert(Pool::new(context, most_bytes));
+    let created = driver.pools.get(handle).expect("nothing else has the handle");
+    created.handle.get_or_init(|| handle);
+    context.pools.add(&created);
+    CUmemoryPool(handle)
 }
 
 pub fn cuMemPoolDestroy(pool: CUmemoryPool) -> Result {
-    driver()?.pools.remove(pool.0).map(drop)
+    let pools = &driver()?.pools;
+    let siblings = &pools.get(pool.0)?.context.pools;
+    if siblings.default.get() == Some(&pool) {
+        return Err(Error::invalid_value("a default pool cannot be destroyed"));
+    }
+    siblings.current.lock().take_if(|current| *current == pool);
+    pools.remove(pool.0).map(drop)
+}
+
+pub fn cuDeviceGetDefaultMemPool(pool: Out<CUmemoryPool>, device: CUdevice) -> Result {
+    let (driver, context) = (driver()?, driver()?.primary_context(device)?);
+    pool.set(*context.pools.default.get_or_init(|| create(driver, context, 0)))
+}
+
+pub fn cuDeviceGetMemPool(pool: Out<CUmemoryPool>, device: CUdevice) -> Result {
+    let current = *driver()?.primary_context(device)?.pools.current.lock();
+    match current {
+        Some(current) => pool.set(current),
+        None => cuDeviceGetDefaultMemPool(pool, device),
+    }
+}
+
+pub fn cuDeviceSetMemPool(device: CUdevice, pool: CUmemoryPool) -> Result {
+    let context = driver()?.primary_context(device)?;
+    if driver()?.pools.get(pool.0)?.context.device != context.device {
+        return Err(Error::invalid_value("the pool is of another device"));
+    }
+    *context.pools.current.lock() = Some(pool);
+    Ok(())
 }
 
 pub fn cuMemPoolTrimTo(pool: CUmemoryPool, kept_bytes: usize) -> Result {
@@ -28,16 +61,27 @@ pub fn cuMemPoolTrimTo(pool: CUmemoryPool, kept_bytes: usize) -> Result {
 pub unsafe fn cuMemPoolGetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void) -> Result {
     let found = driver()?.pools.get(pool.0)?.attribute(attribute)?;
     check_not_null("the pointer for the result", value)?;
-    // SAFETY: for every attribute that a pool has here, the caller passes room for 64 bits.
-    unsafe { value.cast::<u64>().write_unaligned(found) };
+    // SAFETY: the caller passes room for an `int` if it asks about reuse, and otherwise for 64 bits.
+    unsafe {
+        match is_reuse_policy(attribute) {
+            true => value.cast::<c_int>().write_unaligned(found as c_int),
+            false => value.cast::<u64>().write_unaligned(found),
+        }
+    }
     Ok(())
 }
 
 pub unsafe fn cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void) -> Result {
     let pool = driver()?.pools.get(pool.0)?;
     pool.attribute(attribute)?;
-    // SAFETY: the pool has the attribute, so the caller passes 64 bits.
-    pool.set_attribute(attribute, unsafe { read("the pointer to the value", value.cast()) }?)
+    // SAFETY: the pool has the attribute, so the caller passes an `int` for reuse, and otherwise 64 bits.
+    let value = unsafe {
+        match is_reuse_policy(attribute) {
+            true => read("the pointer to the value", value.cast::<c_uint>())?.into(),
+            false => read("the pointer to the value", value.cast::<u64>())?,
+        }
+    };
+    pool.set_attribute(attribute, value)
 }
 
 pub fn cuMemAllocFromPoolAsync(

@@ -1,7 +1,7 @@
 //! `com.ibm.cuda.CudaDevice`
 
 use cuda4j_driver::{Device, Error};
-use jni::objects::{JObject, JString};
+use jni::objects::{JByteArray, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 
 use super::stream::with_stream;
@@ -96,6 +96,18 @@ natives! { CudaDevice, Runtime;
 }
 
 natives! { CudaDevice, Driver;
+    fn getUuid(env, device: jint) -> JByteArray<'local> {
+        Ok(env.byte_array_from_slice(&Device::get(device)?.uuid()?)?)
+    }
+
+    fn getPciBusId(env, device: jint) -> JString<'local> {
+        Ok(env.new_string(Device::get(device)?.pci_bus_id()?)?)
+    }
+
+    fn findByPciBusId(env, id: JString<'local>) -> jint {
+        Ok(Device::at_pci_bus_id(&crate::text::c_name(env, &id)?)?.ordinal())
+    }
+
     fn getName(env, device: jint) -> JString<'local> {
         Ok(env.new_string(Device::get(device)?.name()?)?)
     }

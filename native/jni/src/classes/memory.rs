@@ -64,6 +64,10 @@ natives! { NativeMemory, Runtime;
         Ok(unsafe { env.new_direct_byte_buffer(address as *mut u8, bytes) }?)
     }
 
+    fn preferHostNode(_, device: jint, address: jlong, bytes: jlong, node: jint) {
+        Ok(Device::get(device)?.prefer_host_node(address as u64, size(bytes)?, node)?)
+    }
+
     fn advise(_, device: jint, address: jlong, bytes: jlong, advice: jint, about: jint) {
         let advices = [
             CU_MEM_ADVISE_SET_READ_MOSTLY,

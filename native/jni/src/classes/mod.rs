@@ -19,5 +19,8 @@ mod module;
 mod native_library;
 mod occupancy;
 mod pool;
+mod queries;
+mod sharing;
 mod stream;
 mod transfers;
+mod vmm;

@@ -19,6 +19,32 @@ natives! { CudaMemoryPool, Runtime;
         Ok(POOLS.add(pool))
     }
 
+    fn createShareable(_, device: jint) -> jlong {
+        let pool = Pool::shareable(Device::get(device)?)?;
+        pool.set_attribute(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, jlong::MAX as u64)?;
+        Ok(POOLS.add(pool))
+    }
+
+    fn openDefault(_, device: jint) -> jlong {
+        Ok(POOLS.add(Pool::default_of(Device::get(device)?)?))
+    }
+
+    fn openCurrent(_, device: jint) -> jlong {
+        Ok(POOLS.add(Pool::current_of(Device::get(device)?)?))
+    }
+
+    fn makeCurrent(_, pool: jlong) {
+        Ok(POOLS.get(pool)?.make_current()?)
+    }
+
+    fn getAccess(_, pool: jlong, user: jint) -> jint {
+        Ok(POOLS.get(pool)?.access(Device::get(user)?)? as jint)
+    }
+
+    fn setAccess(_, pool: jlong, user: jint, access: jint) {
+        Ok(POOLS.get(pool)?.set_access(Device::get(user)?, access as u32)?)
+    }
+
     fn destroy(_, _device: jint, pool: jlong) {
         Ok(POOLS.close(pool)?)
     }

@@ -30,6 +30,23 @@ natives! { Transfers, Runtime;
         Ok(with_stream(device, stream, |stream| stream.fill(target as u64, value, size(count)?))?)
     }
 
+    fn fillBox(
+        _, device: jint, stream: jlong, target: jlong, pitch: jlong, rows: jlong, element_bytes: jint, value: jlong,
+        width: jlong, height: jlong, depth: jlong,
+    ) {
+        let (target, value) = (pitched(target, pitch, rows)?, fill_value(element_bytes, value)?);
+        let extent = [size(width)?, size(height)?, size(depth)?];
+        Ok(with_stream(device, stream, |stream| stream.fill_box(target, value, extent))?)
+    }
+
+    fn prefetchToHostNode(_, device: jint, stream: jlong, address: jlong, bytes: jlong, node: jint) {
+        Ok(with_stream(device, stream, |stream| stream.prefetch_to_host_node(address as u64, size(bytes)?, node))?)
+    }
+
+    fn attach(_, device: jint, stream: jlong, address: jlong, flags: jint) {
+        Ok(with_stream(device, stream, |stream| stream.attach(address as u64, flags as u32))?)
+    }
+
     fn prefetch(_, device: jint, stream: jlong, address: jlong, bytes: jlong, to: jint) {
         Ok(with_stream(device, stream, |stream| stream.prefetch(address as u64, size(bytes)?, place(to)?))?)
     }

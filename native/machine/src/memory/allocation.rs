@@ -16,6 +16,8 @@ pub enum AllocationKind {
     Managed,
     /// From [`super::Memory::reserve`].
     Ordered,
+    /// From [`super::Memory::map_pages`], with a bit for each device that may read it or write it.
+    Paged { readers: u64, writers: u64 },
     /// From [`super::Memory::map_host`].
     Mapped,
     /// From `malloc` in a kernel.
@@ -41,6 +43,16 @@ impl AllocationInfo {
         self.base + self.size
     }
 
+    /// Whether kernels on `device`, if they may read it, may also write it.
+    #[inline(always)]
+    pub(crate) fn is_writable(&self, device: u32) -> bool {
+        match self.kind {
+            AllocationKind::Constant(_) => false,
+            AllocationKind::Paged { writers, .. } => writers >> device & 1 != 0,
+            _ => true,
+        }
+    }
+
     pub(crate) fn holds(&self, address: u64, size: u64) -> bool {
         address >= self.base && address <= self.end() && size <= self.end() - address
     }
@@ -54,6 +66,7 @@ impl fmt::Display for AllocationInfo {
             AllocationKind::Host | AllocationKind::Mapped => write!(f, "host allocation"),
             AllocationKind::Managed => write!(f, "managed allocation"),
             AllocationKind::Ordered => write!(f, "stream-ordered allocation"),
+            AllocationKind::Paged { .. } => write!(f, "mapping"),
             AllocationKind::Heap => write!(f, "malloc block"),
             AllocationKind::Global(name) => write!(f, "global variable {name}"),
             AllocationKind::Constant(name) => write!(f, "constant {name}"),
@@ -62,10 +75,14 @@ impl fmt::Display for AllocationInfo {
     }
 }
 
+/// Keeps borrowed bytes valid.
+pub type Keeper = std::sync::Arc<dyn Send + Sync>;
+
 /// Host bytes, ours or borrowed. They are only reached through raw pointers, as kernels may race on them.
 pub(crate) struct Bytes {
     start: NonNull<u8>,
     owned: Option<(NonNull<u8>, Layout)>,
+    _keeper: Option<Keeper>,
 }
 
 // SAFETY: the bytes are plain data, and no reference to them is ever made.
@@ -82,11 +99,15 @@ impl Bytes {
         let block = NonNull::new(unsafe { alloc::alloc_zeroed(layout) })?;
         // SAFETY: the block has `alignment` spare bytes.
         let start = unsafe { block.add(block.addr().get().wrapping_neg() % alignment) };
-        Some(Self { start, owned: Some((block, layout)) })
+        Some(Self { start, owned: Some((block, layout)), _keeper: None })
     }
 
     pub fn borrowed(start: NonNull<u8>) -> Self {
-        Self { start, owned: None }
+        Self { start, owned: None, _keeper: None }
+    }
+
+    pub fn kept(start: NonNull<u8>, keeper: Keeper) -> Self {
+        Self { start, owned: None, _keeper: Some(keeper) }
     }
 
     pub fn start(&self) -> *mut u8 {

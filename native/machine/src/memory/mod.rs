@@ -5,8 +5,9 @@
 
 mod allocation;
 mod ordered;
+mod paged;
 
-pub(crate) use allocation::{Allocation, Bytes, Written};
+pub(crate) use allocation::{Allocation, Bytes, Keeper, Written};
 pub use allocation::{AllocationInfo, AllocationKind};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::ptr::{self, NonNull};
@@ -40,7 +41,7 @@ struct Table {
     reserved: BTreeMap<u64, AllocationInfo>,
     freed: VecDeque<AllocationInfo>,
     addresses_used: u64,
-    /// Bytes in use, by device and by whether they are on the `malloc` heap or stream-ordered.
+    /// Bytes in use, by device and by whether they are on the `malloc` heap or counted by their owner.
     used: HashMap<(Option<u32>, bool, bool), u64>,
     peers: HashSet<(u32, u32)>,
 }
@@ -51,9 +52,8 @@ impl Table {
     }
 
     fn usage(&mut self, info: &AllocationInfo) -> &mut u64 {
-        self.used
-            .entry((info.device, info.kind == AllocationKind::Heap, info.kind == AllocationKind::Ordered))
-            .or_default()
+        let counted_elsewhere = matches!(info.kind, AllocationKind::Ordered | AllocationKind::Paged { .. });
+        self.used.entry((info.device, info.kind == AllocationKind::Heap, counted_elsewhere)).or_default()
     }
 
     fn next_addresses(&mut self, size: u64) -> u64 {
@@ -260,6 +260,9 @@ impl Memory {
     }
 
     pub(crate) fn may_use(&self, device: u32, allocation: &AllocationInfo) -> bool {
+        if let AllocationKind::Paged { readers, .. } = allocation.kind {
+            return readers >> device & 1 != 0;
+        }
         allocation.device.is_none_or(|owner| owner == device || self.table().peers.contains(&(device, owner)))
     }
 
@@ -298,7 +301,7 @@ impl Memory {
     }
 
     fn range(&self, address: u64, size: u64) -> Result<Arc<Allocation>, MemoryError> {
-        self.holding(address, size).ok_or_else(|| {
+        self.holding(address, size).or_else(|| self.run_of_pages(address, size)).ok_or_else(|| {
             MemoryError::BadAddress(format!("{size} bytes at {address:#x} are {}", self.describe(address, size)))
         })
     }

@@ -76,8 +76,9 @@ impl Cache {
         if !entry.as_ref().is_some_and(|allocation| allocation.info.holds(address, access.size.into())) {
             *entry = look_up(grid, address, access.size.into());
         }
-        let constant = |allocation: &Allocation| matches!(allocation.info.kind, AllocationKind::Constant(_));
-        entry.as_deref().filter(|allocation| access.purpose == Purpose::Load || !constant(allocation))
+        entry
+            .as_deref()
+            .filter(|allocation| access.purpose == Purpose::Load || allocation.info.is_writable(grid.module.device))
     }
 }
 
@@ -248,6 +249,9 @@ impl Context<'_> {
         let module = self.grid.module;
         let allocation = module.memory.holding(address, access.size.into());
         let problem = match allocation.as_ref().map(|allocation| &allocation.info) {
+            Some(crate::AllocationInfo { kind: AllocationKind::Paged { .. }, .. }) => {
+                format!("is beyond the access that device {} was given", module.device)
+            }
             Some(info @ crate::AllocationInfo { device: Some(owner), .. })
                 if !module.memory.may_use(module.device, info) =>
             {

@@ -10,5 +10,8 @@ module openj9.cuda {
   exports com.ibm.cuda;
   exports com.ibm.cuda.compiler;
   exports com.ibm.cuda.profiling;
+  exports com.ibm.cuda.query;
+  exports com.ibm.cuda.sharing;
   exports com.ibm.cuda.types;
+  exports com.ibm.cuda.vmm;
 }

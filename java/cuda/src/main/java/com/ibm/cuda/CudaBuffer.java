@@ -223,6 +223,23 @@ public final class CudaBuffer implements AutoCloseable {
     }
   }
 
+  /**
+   * Advises, as {@link Advice#PREFERRED_LOCATION} does, that managed memory stay in one part of the
+   * host's memory.
+   *
+   * @param node the number of a NUMA node
+   * @throws CudaException if there is no such node, or the driver is older than CUDA 12.2
+   */
+  public void preferHostNode(int node) throws CudaException {
+    checkManaged("advised on");
+    NativeHandle.Use memory = use();
+    try (memory) {
+      if (length > 0) {
+        NativeMemory.preferHostNode(deviceId, address, length, node);
+      }
+    }
+  }
+
   /** {@return the size in bytes, even after closing} */
   public long getLength() {
     return length;

@@ -2,6 +2,8 @@ package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.StreamState;
+import java.nio.ByteBuffer;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -539,6 +541,39 @@ public final class CudaDevice {
   }
 
   /**
+   * Gives the identity that other processes, Vulkan and {@code nvidia-smi} know the device by.
+   *
+   * @return its UUID, or its MIG instance's
+   * @throws CudaException if there is no such device
+   */
+  public UUID getUuid() throws CudaException {
+    ByteBuffer bytes = ByteBuffer.wrap(getUuid(deviceId));
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  /**
+   * Gives the device's address on the PCI bus.
+   *
+   * @return {@code domain:bus:device.function}, in hexadecimal
+   * @throws CudaException if there is no such device
+   */
+  public String getPciBusId() throws CudaException {
+    return getPciBusId(deviceId);
+  }
+
+  /**
+   * Finds a device by its address on the PCI bus.
+   *
+   * @param id as from {@link #getPciBusId}; the domain or the function may be left out
+   * @return the device
+   * @throws CudaException if the address is malformed, or no device has it
+   */
+  public static CudaDevice forPciBusId(String id) throws CudaException {
+    Cuda.loadNatives();
+    return new CudaDevice(findByPciBusId(id));
+  }
+
+  /**
    * Gives all the device's memory.
    *
    * @return its size in bytes
@@ -663,6 +698,12 @@ public final class CudaDevice {
   private static native int getLeastStreamPriority(int deviceId) throws CudaException;
 
   private static native long getLimit(int deviceId, int limit) throws CudaException;
+
+  private static native byte[] getUuid(int deviceId) throws CudaException;
+
+  private static native String getPciBusId(int deviceId) throws CudaException;
+
+  private static native int findByPciBusId(String id) throws CudaException;
 
   private static native String getName(int deviceId) throws CudaException;
 

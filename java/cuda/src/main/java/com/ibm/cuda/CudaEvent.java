@@ -49,9 +49,13 @@ public final class CudaEvent implements AutoCloseable {
    * @throws CudaException if the flags are invalid or the device cannot be used
    */
   public CudaEvent(CudaDevice device, int flags) throws CudaException {
-    int deviceId = device.getDeviceId();
+    this(create(device.getDeviceId(), flags), device);
+  }
+
+  /** Takes ownership of a native event. */
+  CudaEvent(long event, CudaDevice device) {
     this.device = device;
-    handle = new NativeHandle("event", deviceId, create(deviceId, flags), CudaEvent::destroy);
+    handle = new NativeHandle("event", device.getDeviceId(), event, CudaEvent::destroy);
   }
 
   /**

@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.AccessFlags;
 import com.ibm.cuda.internal.NativeHandle;
 
 /**
@@ -21,6 +22,24 @@ public final class CudaMemoryPool implements AutoCloseable {
   public record Statistics(
       long usedBytes, long reservedBytes, long peakUsedBytes, long peakReservedBytes) {}
 
+  /** A way in which memory that one stream has freed may be given to another. All start allowed. */
+  public enum Reuse {
+    /** When an event already orders the allocation after the free. */
+    AFTER_EVENTS(1),
+    /** When the free happens to be done, which makes the use of memory depend on timing. */
+    OPPORTUNISTIC(2),
+    /** When memory has run out, by making the one stream wait for the other. */
+    BY_WAITING(3);
+
+    private final int attribute;
+
+    Reuse(int attribute) {
+      this.attribute = attribute;
+    }
+  }
+
+  private static final int BY_FILE_DESCRIPTOR = 1;
+
   // The values of CUmemPool_attribute.
   private static final int RELEASE_THRESHOLD = 4;
   private static final int RESERVED = 5;
@@ -38,13 +57,124 @@ public final class CudaMemoryPool implements AutoCloseable {
    * @throws CudaException if the device has no pools
    */
   public CudaMemoryPool(CudaDevice device) throws CudaException {
+    this(device, create(device.getDeviceId()));
+  }
+
+  private CudaMemoryPool(CudaDevice device, long pool) {
     this.device = device;
-    handle =
-        new NativeHandle(
-            "memory pool",
-            device.getDeviceId(),
-            create(device.getDeviceId()),
-            CudaMemoryPool::destroy);
+    handle = new NativeHandle("memory pool", device.getDeviceId(), pool, CudaMemoryPool::destroy);
+  }
+
+  /**
+   * Creates a pool whose buffers can be {@link com.ibm.cuda.sharing.Export exported} to other
+   * processes. An importer of one buffer can reach the whole pool.
+   *
+   * @param device whose memory it pools
+   * @return the pool
+   * @throws CudaException if the device {@link #canShare cannot share} pools
+   */
+  public static CudaMemoryPool shareable(CudaDevice device) throws CudaException {
+    return new CudaMemoryPool(device, createShareable(device.getDeviceId()));
+  }
+
+  /**
+   * Asks before {@link #shareable}.
+   *
+   * @param device the device
+   * @return whether it has such pools
+   * @throws CudaException if there is no such device
+   */
+  public static boolean canShare(CudaDevice device) throws CudaException {
+    int handleTypes = device.getAttribute(DeviceAttribute.MEMPOOL_SUPPORTED_HANDLE_TYPES);
+    return (handleTypes & BY_FILE_DESCRIPTOR) != 0;
+  }
+
+  /**
+   * Opens the pool that the driver keeps for a device. Its release threshold starts at 0.
+   *
+   * @param device the device
+   * @return a reference whose closing leaves the pool alone
+   * @throws CudaException if the device has no pools
+   */
+  public static CudaMemoryPool getDefault(CudaDevice device) throws CudaException {
+    return new CudaMemoryPool(device, openDefault(device.getDeviceId()));
+  }
+
+  /**
+   * Opens the pool that other libraries' {@code cudaMallocAsync} now draws on, which at first is
+   * the default one. If another library made it, that library must keep it while it is used here.
+   *
+   * @param device the device
+   * @return a reference of its own, to be closed
+   * @throws CudaException if the device has no pools
+   */
+  public static CudaMemoryPool getCurrent(CudaDevice device) throws CudaException {
+    return new CudaMemoryPool(device, openCurrent(device.getDeviceId()));
+  }
+
+  /**
+   * Makes this its device's {@link #getCurrent current} pool. It then lasts, even if it is closed,
+   * until another is made current.
+   *
+   * @throws CudaException if the device cannot be used
+   */
+  public void makeCurrent() throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      makeCurrent(pool.value());
+    }
+  }
+
+  /**
+   * Asks what a device may do to the pool's buffers.
+   *
+   * @param user the device
+   * @return its rights; at first only the pool's own device has any
+   * @throws CudaException if there is no such device
+   */
+  public MemoryAccess getAccess(CudaDevice user) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      return AccessFlags.decode(getAccess(pool.value(), user.getDeviceId()));
+    }
+  }
+
+  /**
+   * Sets what a peer may do to the pool's buffers, present and future. Giving less than {@link
+   * MemoryAccess#READ_WRITE} first waits for that device.
+   *
+   * @param user a peer of the pool's device
+   * @param access its rights
+   * @throws CudaException if the device cannot have them
+   */
+  public void setAccess(CudaDevice user, MemoryAccess access) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      setAccess(pool.value(), user.getDeviceId(), AccessFlags.of(access));
+    }
+  }
+
+  /**
+   * Asks about a way of reusing memory.
+   *
+   * @param reuse the way
+   * @return whether it is allowed
+   * @throws CudaException if the device cannot be used
+   */
+  public boolean isAllowed(Reuse reuse) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      return getAttribute(pool.value(), reuse.attribute) != 0;
+    }
+  }
+
+  /**
+   * Allows or forbids a way of reusing memory.
+   *
+   * @param reuse the way
+   * @param allowed whether it is allowed
+   * @throws CudaException if the device cannot be used
+   */
+  public void setAllowed(Reuse reuse, boolean allowed) throws CudaException {
+    try (NativeHandle.Use pool = handle.use()) {
+      setAttribute(pool.value(), reuse.attribute, allowed ? 1 : 0);
+    }
   }
 
   /**
@@ -147,6 +277,18 @@ public final class CudaMemoryPool implements AutoCloseable {
       throws CudaException;
 
   private static native long create(int deviceId) throws CudaException;
+
+  private static native long createShareable(int deviceId) throws CudaException;
+
+  private static native long openDefault(int deviceId) throws CudaException;
+
+  private static native long openCurrent(int deviceId) throws CudaException;
+
+  private static native void makeCurrent(long pool) throws CudaException;
+
+  private static native int getAccess(long pool, int userId) throws CudaException;
+
+  private static native void setAccess(long pool, int userId, int flags) throws CudaException;
 
   private static native void destroy(int deviceId, long pool) throws CudaException;
 

@@ -18,6 +18,22 @@ public final class CudaStream implements AutoCloseable {
   /** The stream is not ordered against the default stream. */
   public static final int FLAG_NON_BLOCKING = 1;
 
+  /** Who will use a managed allocation. */
+  public enum Attachment {
+    /** Any stream, as at first. */
+    ALL_STREAMS(1),
+    /** The host alone. */
+    HOST(2),
+    /** This stream, and the host while this stream is idle. */
+    THIS_STREAM(4);
+
+    private final int flag;
+
+    Attachment(int flag) {
+      this.flag = flag;
+    }
+  }
+
   final StreamState state;
   private final int deviceId;
   private final NativeHandle handle;
@@ -156,6 +172,17 @@ public final class CudaStream implements AutoCloseable {
   }
 
   /**
+   * Queues a fill of a box with one {@code byte}, which leaves the bytes between the rows alone.
+   *
+   * @param target the box
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillByte(CudaPitchedBuffer target, byte value) throws CudaException {
+    Transfers.fill(this, target, Byte.BYTES, value);
+  }
+
+  /**
    * Queues a fill of a whole buffer with one {@code short}.
    *
    * @param target the buffer, whose length is a multiple of the value's size
@@ -167,6 +194,17 @@ public final class CudaStream implements AutoCloseable {
   }
 
   /**
+   * Queues a fill of a box with one {@code short}, which leaves the bytes between the rows alone.
+   *
+   * @param target the box, whose address, width and pitch are multiples of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillShort(CudaPitchedBuffer target, short value) throws CudaException {
+    Transfers.fill(this, target, Short.BYTES, value);
+  }
+
+  /**
    * Queues a fill of a whole buffer with one {@code int}.
    *
    * @param target the buffer, whose length is a multiple of the value's size
@@ -174,6 +212,17 @@ public final class CudaStream implements AutoCloseable {
    * @throws CudaException if the fill cannot be queued
    */
   public void fillInt(CudaBuffer target, int value) throws CudaException {
+    Transfers.fill(this, target, Integer.BYTES, value);
+  }
+
+  /**
+   * Queues a fill of a box with one {@code int}, which leaves the bytes between the rows alone.
+   *
+   * @param target the box, whose address, width and pitch are multiples of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillInt(CudaPitchedBuffer target, int value) throws CudaException {
     Transfers.fill(this, target, Integer.BYTES, value);
   }
 
@@ -200,6 +249,17 @@ public final class CudaStream implements AutoCloseable {
   }
 
   /**
+   * Queues a fill of a box with one {@code float}, which leaves the bytes between the rows alone.
+   *
+   * @param target the box, whose address, width and pitch are multiples of the value's size
+   * @param value what to store
+   * @throws CudaException if the fill cannot be queued
+   */
+  public void fillFloat(CudaPitchedBuffer target, float value) throws CudaException {
+    Transfers.fill(this, target, Float.BYTES, Float.floatToRawIntBits(value));
+  }
+
+  /**
    * Queues a fill of a whole buffer with one {@code double}.
    *
    * @param target the buffer, whose length is a multiple of the value's size
@@ -211,6 +271,18 @@ public final class CudaStream implements AutoCloseable {
   }
 
   /**
+   * Promises who will use a managed allocation once the work queued so far is done. It changes no
+   * result, and matters on devices that cannot share managed memory with the host at the same time.
+   *
+   * @param buffer any part of the allocation
+   * @param users who will use all of it
+   * @throws CudaException if the default stream is to be the only user
+   */
+  public void attach(CudaBuffer buffer, Attachment users) throws CudaException {
+    Transfers.attach(this, buffer, users.flag);
+  }
+
+  /**
    * Queues a move of managed memory to where it will be used next, which spares the page faults.
    *
    * @param buffer a managed buffer
@@ -219,6 +291,17 @@ public final class CudaStream implements AutoCloseable {
    */
   public void prefetch(CudaBuffer buffer, @Nullable CudaDevice destination) throws CudaException {
     Transfers.prefetch(this, buffer, destination);
+  }
+
+  /**
+   * Queues a move of managed memory to one part of the host's memory.
+   *
+   * @param buffer a managed buffer
+   * @param node the number of a NUMA node
+   * @throws CudaException if there is no such node, or the driver is older than CUDA 12.2
+   */
+  public void prefetchToHostNode(CudaBuffer buffer, int node) throws CudaException {
+    Transfers.prefetchToHostNode(this, buffer, node);
   }
 
   /**

@@ -106,6 +106,9 @@ final class NativeMemory {
   static native void advise(int deviceId, long address, long bytes, int advice, int place)
       throws CudaException;
 
+  static native void preferHostNode(int deviceId, long address, long bytes, int node)
+      throws CudaException;
+
   private static native long addressOf(ByteBuffer buffer);
 
   private static native long allocateManaged(int deviceId, long bytes) throws CudaException;

@@ -27,4 +27,14 @@ final class PackageAccess extends Access {
   public CudaBuffer owning(Allocation allocation, long length) {
     return CudaBuffer.owning(allocation, length);
   }
+
+  @Override
+  public CudaEvent owning(CudaDevice device, long event) {
+    return new CudaEvent(event, device);
+  }
+
+  @Override
+  public CudaBuffer viewing(Allocation allocation, long length) {
+    return CudaBuffer.viewing(allocation, length);
+  }
 }

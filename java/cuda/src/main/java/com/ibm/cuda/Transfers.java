@@ -61,6 +61,40 @@ final class Transfers {
     }
   }
 
+  static void fill(CudaStream stream, CudaPitchedBuffer target, int elementBytes, long value)
+      throws CudaException {
+    CudaBuffer start = target.getBuffer();
+    if ((start.address | target.getWidthBytes() | target.getRowPitch()) % elementBytes != 0) {
+      throw new IllegalArgumentException(
+          "the address, width and pitch of a box must be multiples of " + elementBytes);
+    }
+    try (Work work = new Work(stream)) {
+      fillBox(
+          work.device(),
+          work.stream(),
+          work.use(start),
+          target.getRowPitch(),
+          target.rowsPerSlice,
+          elementBytes,
+          value,
+          target.getWidthBytes() / elementBytes,
+          target.getHeight(),
+          target.getDepth());
+    }
+  }
+
+  static void prefetchToHostNode(CudaStream stream, CudaBuffer buffer, int node)
+      throws CudaException {
+    buffer.checkManaged("prefetched");
+    stream.state.refuseInCapture("prefetch");
+    try (Work work = new Work(stream)) {
+      long address = work.use(buffer);
+      if (buffer.getLength() > 0) {
+        prefetchToHostNode(work.device(), work.stream(), address, buffer.getLength(), node);
+      }
+    }
+  }
+
   static void prefetch(CudaStream stream, CudaBuffer buffer, @Nullable CudaDevice destination)
       throws CudaException {
     buffer.checkManaged("prefetched");
@@ -77,6 +111,34 @@ final class Transfers {
       }
     }
   }
+
+  static void attach(CudaStream stream, CudaBuffer buffer, int flag) throws CudaException {
+    buffer.checkManaged("attached");
+    stream.state.refuseInCapture("attach memory");
+    try (Work work = new Work(stream)) {
+      work.use(buffer);
+      attach(work.device(), work.stream(), buffer.allocation.address(), flag);
+    }
+  }
+
+  private static native void fillBox(
+      int deviceId,
+      long stream,
+      long target,
+      long pitch,
+      long rows,
+      int elementBytes,
+      long value,
+      long width,
+      long height,
+      long depth)
+      throws CudaException;
+
+  private static native void prefetchToHostNode(
+      int deviceId, long stream, long address, long bytes, int node) throws CudaException;
+
+  private static native void attach(int deviceId, long stream, long address, int flag)
+      throws CudaException;
 
   static native void fill(
       int deviceId, long stream, long target, int elementBytes, long value, long count)

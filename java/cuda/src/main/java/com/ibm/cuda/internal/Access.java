@@ -1,6 +1,7 @@
 package com.ibm.cuda.internal;
 
 import com.ibm.cuda.CudaBuffer;
+import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaEvent;
 import com.ibm.cuda.CudaStream;
 import java.util.Objects;
@@ -62,4 +63,22 @@ public abstract class Access {
    * @return a buffer whose closing closes the allocation's handle
    */
   public abstract CudaBuffer owning(Allocation allocation, long length);
+
+  /**
+   * Makes an event.
+   *
+   * @param device its device
+   * @param event a native event
+   * @return an event that owns it
+   */
+  public abstract CudaEvent owning(CudaDevice device, long event);
+
+  /**
+   * Makes a view.
+   *
+   * @param allocation its memory
+   * @param length its size in bytes
+   * @return a buffer whose closing leaves the allocation open
+   */
+  public abstract CudaBuffer viewing(Allocation allocation, long length);
 }

@@ -1,0 +1,79 @@
+package com.ibm.cuda.sharing;
+
+import com.ibm.cuda.CudaBuffer;
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.DeviceAttribute;
+import com.ibm.cuda.internal.Access;
+import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.vmm.Descriptor;
+
+/** What a program needs when network cards or other hardware reach device memory directly. */
+public final class GpuDirect {
+  /** Who must see what other hardware has written. */
+  public enum Scope {
+    /** The device whose memory it is. */
+    OWNER,
+    /** Every device. */
+    ALL_DEVICES
+  }
+
+  private static final int FLUSH_FROM_HOST = 1;
+
+  private GpuDirect() {}
+
+  /**
+   * Exports a buffer as a Linux dma-buf, as {@code ibv_reg_dmabuf_mr} takes it.
+   *
+   * @param buffer device memory whose address and size are multiples of the host's page size; keep
+   *     it open while the hardware uses it
+   * @return a new descriptor
+   * @throws CudaException if the buffer is not such, or the device lacks the feature
+   */
+  public static Descriptor toDmaBuf(CudaBuffer buffer) throws CudaException {
+    try (NativeHandle.Use memory = Access.get().allocation(buffer).handle().use()) {
+      int deviceId = buffer.getDevice().getDeviceId();
+      return Descriptor.unsafeAdopt(
+          NativeSharing.exportDmaBuf(deviceId, buffer.getAddress(), buffer.getLength()));
+    }
+  }
+
+  /**
+   * Sets whether the driver's blocking copies to an allocation return only once the data is in
+   * place, as hardware that reads it next needs.
+   *
+   * @param buffer any part of the allocation
+   * @param synchronous whether they do
+   * @throws CudaException if that kind of memory has no such setting
+   */
+  public static void setSynchronousCopies(CudaBuffer buffer, boolean synchronous)
+      throws CudaException {
+    try (NativeHandle.Use memory = Access.get().allocation(buffer).handle().use()) {
+      int deviceId = buffer.getDevice().getDeviceId();
+      NativeSharing.setSynchronousCopies(deviceId, buffer.getAddress(), synchronous);
+    }
+  }
+
+  /**
+   * Asks before {@link #flushWrites}.
+   *
+   * @param device the device
+   * @return whether the host can flush writes to it
+   * @throws CudaException if there is no such device
+   */
+  public static boolean canFlushWrites(CudaDevice device) throws CudaException {
+    int ways = device.getAttribute(DeviceAttribute.GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS);
+    return (ways & FLUSH_FROM_HOST) != 0;
+  }
+
+  /**
+   * Waits until what other hardware has finished writing can be seen by running kernels.
+   *
+   * @param device the device that was written to
+   * @param scope who must see it
+   * @throws CudaException if the device lacks the feature
+   */
+  public static void flushWrites(CudaDevice device, Scope scope) throws CudaException {
+    NativeSharing.flushRemoteWrites(device.getDeviceId(), scope.equals(Scope.ALL_DEVICES));
+  }
+}

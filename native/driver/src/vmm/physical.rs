@@ -1,0 +1,152 @@
+//! Device memory that has no address of its own.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cuda4j_abi::*;
+
+use crate::sharing::Descriptor;
+use crate::sys::answer;
+use crate::{Device, Result};
+
+const BY_DESCRIPTOR: CUmemAllocationHandleType = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+
+/// What physical memory is fit for, beyond being mapped.
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    pub shareable: bool,
+    pub compressible: bool,
+    pub rdma: bool,
+    pub tile_pool: bool,
+}
+
+impl Traits {
+    fn properties(self, device: &Device) -> Result<CUmemAllocationProp> {
+        device.require_virtual_memory()?;
+        if self.shareable {
+            let feature = "DeviceFeature.HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED";
+            device.require(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, feature)?;
+        }
+        if self.compressible {
+            let feature = "DeviceFeature.GENERIC_COMPRESSION_SUPPORTED";
+            device.require(CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED, feature)?;
+        }
+        if self.rdma {
+            let feature = "DeviceFeature.GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED";
+            device.require(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED, feature)?;
+        }
+        let flag = |wanted: bool, value: u32| if wanted { value } else { 0 };
+        let compression = flag(self.compressible, CU_MEM_ALLOCATION_COMP_GENERIC) as u8;
+        let usage = flag(self.tile_pool, CU_MEM_CREATE_USAGE_TILE_POOL) as u8;
+        Ok(CUmemAllocationProp {
+            r#type: CU_MEM_ALLOCATION_TYPE_PINNED,
+            requestedHandleTypes: flag(self.shareable, BY_DESCRIPTOR),
+            location: device.location(),
+            allocFlags: [compression, self.rdma.into(), usage, 0, 0, 0, 0, 0],
+            ..Default::default()
+        })
+    }
+
+    fn of(properties: &CUmemAllocationProp) -> Self {
+        let [compression, rdma, usage, ..] = properties.allocFlags.map(u32::from);
+        Self {
+            shareable: properties.requestedHandleTypes & BY_DESCRIPTOR != 0,
+            compressible: compression == CU_MEM_ALLOCATION_COMP_GENERIC,
+            rdma: rdma != 0,
+            tile_pool: usage & CU_MEM_CREATE_USAGE_TILE_POOL != 0,
+        }
+    }
+}
+
+/// One reference to physical memory, or to a multicast object.
+pub struct PhysicalMemory {
+    pub(crate) device: &'static Device,
+    pub(crate) raw: CUmemGenericAllocationHandle,
+    pub(crate) bytes: usize,
+    /// What is bound to a multicast object.
+    pub(super) replicas: Vec<Arc<PhysicalMemory>>,
+    counted_bytes: usize,
+}
+
+impl PhysicalMemory {
+    /// What sizes and mapped addresses must be multiples of.
+    pub fn granularity(device: &Device, traits: Traits) -> Result<usize> {
+        let (properties, least) = (traits.properties(device)?, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+        // SAFETY: the properties are read, and one size is written.
+        device
+            .enter(|driver| answer(|bytes| unsafe { driver.cuMemGetAllocationGranularity(bytes, &properties, least) }))
+    }
+
+    pub fn new(device: &'static Device, bytes: usize, traits: Traits) -> Result<Self> {
+        let properties = traits.properties(device)?;
+        // SAFETY: the properties are read, and one handle is written.
+        let raw =
+            device.allocate(bytes, |driver| answer(|raw| unsafe { driver.cuMemCreate(raw, bytes, &properties, 0) }));
+        let mut memory = Self::owning(device, raw?, bytes);
+        memory.counted_bytes = bytes;
+        device.live_bytes.fetch_add(bytes, Relaxed);
+        Ok(memory)
+    }
+
+    /// The memory that is mapped at `address`.
+    pub fn behind(device: &'static Device, address: CUdeviceptr) -> Result<Self> {
+        device.require_virtual_memory()?;
+        let (_, bytes) = device.extent_around(address)?;
+        // SAFETY: the driver only looks the address up, and writes one handle.
+        let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuMemRetainAllocationHandle(raw, address as _) }));
+        let raw = raw.map_err(|error| {
+            let error = error.during(format_args!("find the physical memory at {address:#x}"));
+            error.with_note("Only mapped virtual memory has any to find.")
+        })?;
+        Ok(Self::owning(device, raw, bytes))
+    }
+
+    /// The driver checks `bytes` when the memory is mapped.
+    pub fn import(device: &'static Device, descriptor: &Descriptor, bytes: usize) -> Result<Self> {
+        Traits { shareable: true, ..Traits::default() }.properties(device)?;
+        let shared = descriptor.number() as usize as *mut c_void;
+        let raw = device.enter(|driver| {
+            // SAFETY: the descriptor is open, and one handle is written.
+            answer(|raw| unsafe { driver.cuMemImportFromShareableHandle(raw, shared, BY_DESCRIPTOR) })
+        });
+        Ok(Self::owning(device, raw.map_err(|error| error.during("import physical memory"))?, bytes))
+    }
+
+    pub(super) fn owning(device: &'static Device, raw: CUmemGenericAllocationHandle, bytes: usize) -> Self {
+        Self { device, raw, bytes, replicas: Vec::new(), counted_bytes: 0 }
+    }
+
+    pub fn export(&self) -> Result<Descriptor> {
+        // SAFETY: the memory is alive, and on success the driver writes a new descriptor.
+        let exported = self.device.enter(|driver| unsafe {
+            Descriptor::from_driver(|number| driver.cuMemExportToShareableHandle(number, self.raw, BY_DESCRIPTOR, 0))
+        });
+        exported.map_err(|error| error.during("export physical memory").with_note("It must have been made SHAREABLE."))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// What the driver granted, which may be less than was asked for.
+    pub fn traits(&self) -> Result<Traits> {
+        let properties = self.device.enter(|driver| {
+            // SAFETY: the memory is alive, and one description is written.
+            answer(|properties| unsafe { driver.cuMemGetAllocationPropertiesFromHandle(properties, self.raw) })
+        })?;
+        Ok(Traits::of(&properties))
+    }
+}
+
+impl Drop for PhysicalMemory {
+    fn drop(&mut self) {
+        let (raw, bytes, replicas) = (self.raw, self.bytes, std::mem::take(&mut self.replicas));
+        self.device.live_bytes.fetch_sub(self.counted_bytes, Relaxed);
+        // SAFETY: this reference is ours, and each replica was bound whole. The driver keeps what is still mapped.
+        self.device.release(move |driver| unsafe {
+            let unbound =
+                replicas.iter().try_for_each(|bound| driver.cuMulticastUnbind(raw, bound.device.raw, 0, bytes));
+            driver.cuMemRelease(raw).and(unbound)
+        });
+    }
+}
