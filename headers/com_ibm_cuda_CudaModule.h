@@ -9,6 +9,22 @@ extern "C" {
 #endif
 /*
  * Class:     com_ibm_cuda_CudaModule
+ * Method:    bindSurface
+ * Signature: (JLjava/lang/String;J)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaModule_bindSurface
+  (JNIEnv *, jclass, jlong, jstring, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaModule
+ * Method:    bindTexture
+ * Signature: (JLjava/lang/String;J)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaModule_bindTexture
+  (JNIEnv *, jclass, jlong, jstring, jlong);
+
+/*
+ * Class:     com_ibm_cuda_CudaModule
  * Method:    getFunction
  * Signature: (IJLjava/lang/String;)J
  */

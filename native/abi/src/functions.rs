@@ -205,6 +205,95 @@ macro_rules! driver_functions {
             3020 fn cuMemsetD16Async(target: CUdeviceptr, value: u16, count: usize, stream: CUstream);
             3020 fn cuMemsetD32Async(target: CUdeviceptr, value: c_uint, count: usize, stream: CUstream);
 
+            // Arrays
+            3020 fn cuArray3DCreate_v2(array: *mut CUarray, shape: *const CUDA_ARRAY3D_DESCRIPTOR);
+            3020 fn cuArray3DGetDescriptor_v2(shape: *mut CUDA_ARRAY3D_DESCRIPTOR, array: CUarray);
+            11020 fn cuArrayGetPlane(plane: *mut CUarray, array: CUarray, index: c_uint);
+            2000 fn cuArrayDestroy(array: CUarray);
+            5000 fn cuMipmappedArrayCreate(
+                array: *mut CUmipmappedArray, shape: *const CUDA_ARRAY3D_DESCRIPTOR, levels: c_uint
+            );
+            5000 fn cuMipmappedArrayGetLevel(level: *mut CUarray, array: CUmipmappedArray, index: c_uint);
+            5000 fn cuMipmappedArrayDestroy(array: CUmipmappedArray);
+            11010 fn cuArrayGetSparseProperties(tiling: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray);
+            11010 fn cuMipmappedArrayGetSparseProperties(
+                tiling: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUmipmappedArray
+            );
+            11060 fn cuArrayGetMemoryRequirements(
+                needs: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice
+            );
+            11060 fn cuMipmappedArrayGetMemoryRequirements(
+                needs: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUmipmappedArray, device: CUdevice
+            );
+            11010 fn cuMemMapArrayAsync(changes: *mut CUarrayMapInfo, count: c_uint, stream: CUstream);
+            10000 fn cuExternalMemoryGetMappedMipmappedArray(
+                array: *mut CUmipmappedArray, memory: CUexternalMemory,
+                image: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
+            );
+
+            // Textures and surfaces
+            11010 fn cuDeviceGetTexture1DLinearMaxWidth(
+                texels: *mut usize, format: CUarray_format, channels: c_uint, device: CUdevice
+            );
+            5000 fn cuTexObjectCreate(
+                texture: *mut CUtexObject, source: *const CUDA_RESOURCE_DESC, sampler: *const CUDA_TEXTURE_DESC,
+                view: *const CUDA_RESOURCE_VIEW_DESC
+            );
+            5000 fn cuTexObjectDestroy(texture: CUtexObject);
+            5000 fn cuSurfObjectCreate(surface: *mut CUsurfObject, source: *const CUDA_RESOURCE_DESC);
+            5000 fn cuSurfObjectDestroy(surface: CUsurfObject);
+            2000 fn cuTexRefSetArray(texture: CUtexref, array: CUarray, flags: c_uint);
+            5000 fn cuTexRefSetMipmappedArray(texture: CUtexref, array: CUmipmappedArray, flags: c_uint);
+            3020 fn cuTexRefSetAddress_v2(offset: *mut usize, texture: CUtexref, address: CUdeviceptr, bytes: usize);
+            4010 fn cuTexRefSetAddress2D_v3(
+                texture: CUtexref, shape: *const CUDA_ARRAY_DESCRIPTOR, address: CUdeviceptr, pitch: usize
+            );
+            2000 fn cuTexRefSetFormat(texture: CUtexref, format: CUarray_format, channels: c_int);
+            2000 fn cuTexRefSetAddressMode(texture: CUtexref, axis: c_int, mode: CUaddress_mode);
+            2000 fn cuTexRefSetFilterMode(texture: CUtexref, mode: CUfilter_mode);
+            5000 fn cuTexRefSetMipmapFilterMode(texture: CUtexref, mode: CUfilter_mode);
+            5000 fn cuTexRefSetMipmapLevelBias(texture: CUtexref, bias: f32);
+            5000 fn cuTexRefSetMipmapLevelClamp(texture: CUtexref, least: f32, most: f32);
+            5000 fn cuTexRefSetMaxAnisotropy(texture: CUtexref, ratio: c_uint);
+            8000 fn cuTexRefSetBorderColor(texture: CUtexref, color: *mut f32);
+            2000 fn cuTexRefSetFlags(texture: CUtexref, flags: c_uint);
+            3000 fn cuSurfRefSetArray(surface: CUsurfref, array: CUarray, flags: c_uint);
+
+            // Tensor maps
+            12000 fn cuTensorMapEncodeTiled(
+                map: *mut CUtensorMap, element: CUtensorMapDataType, rank: c_uint, address: *mut c_void,
+                extents: *const u64, strides: *const u64, tile: *const c_uint, steps: *const c_uint,
+                interleave: CUtensorMapInterleave, swizzle: CUtensorMapSwizzle, promotion: CUtensorMapL2promotion,
+                fill: CUtensorMapFloatOOBfill
+            );
+            12000 fn cuTensorMapEncodeIm2col(
+                map: *mut CUtensorMap, element: CUtensorMapDataType, rank: c_uint, address: *mut c_void,
+                extents: *const u64, strides: *const u64, lowerCorner: *const c_int, upperCorner: *const c_int,
+                channels: c_uint, pixels: c_uint, steps: *const c_uint, interleave: CUtensorMapInterleave,
+                swizzle: CUtensorMapSwizzle, promotion: CUtensorMapL2promotion, fill: CUtensorMapFloatOOBfill
+            );
+            12000 fn cuTensorMapReplaceAddress(map: *mut CUtensorMap, address: *mut c_void);
+
+            // Graphics
+            6050 fn cuGLGetDevices_v2(count: *mut c_uint, devices: *mut CUdevice, room: c_uint, list: CUGLDeviceList);
+            3000 fn cuGraphicsGLRegisterBuffer(resource: *mut CUgraphicsResource, buffer: c_uint, flags: c_uint);
+            3000 fn cuGraphicsGLRegisterImage(
+                resource: *mut CUgraphicsResource, image: c_uint, target: c_uint, flags: c_uint
+            );
+            3000 fn cuGraphicsUnregisterResource(resource: CUgraphicsResource);
+            6050 fn cuGraphicsResourceSetMapFlags_v2(resource: CUgraphicsResource, flags: c_uint);
+            3000 fn cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream);
+            3000 fn cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream);
+            3020 fn cuGraphicsResourceGetMappedPointer_v2(
+                address: *mut CUdeviceptr, bytes: *mut usize, resource: CUgraphicsResource
+            );
+            3000 fn cuGraphicsSubResourceGetMappedArray(
+                array: *mut CUarray, resource: CUgraphicsResource, layer: c_uint, level: c_uint
+            );
+            5000 fn cuGraphicsResourceGetMappedMipmappedArray(
+                array: *mut CUmipmappedArray, resource: CUgraphicsResource
+            );
+
             // Streams
             5050 fn cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
             4000 fn cuStreamDestroy_v2(stream: CUstream);

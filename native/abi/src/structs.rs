@@ -83,6 +83,42 @@ structs! {
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
 
+    // Arrays and textures. `a__b` is the member `a.b`.
+    CUDA_ARRAY_DESCRIPTOR { Width: usize, Height: usize, Format: CUarray_format, NumChannels: c_uint }
+    CUDA_ARRAY3D_DESCRIPTOR {
+        Width: usize, Height: usize, Depth: usize, Format: CUarray_format, NumChannels: c_uint, Flags: c_uint,
+    }
+    // The union's other members overlay `pitch2D`: an array is in `devPtr`, and a linear size in `width`.
+    CUDA_RESOURCE_DESC {
+        resType: CUresourcetype, res__pitch2D__devPtr: CUdeviceptr, res__pitch2D__format: CUarray_format,
+        res__pitch2D__numChannels: c_uint, res__pitch2D__width: usize, res__pitch2D__height: usize,
+        res__pitch2D__pitchInBytes: usize, _rest: [u64; 11], flags: c_uint,
+    }
+    CUDA_TEXTURE_DESC {
+        addressMode: [CUaddress_mode; 3], filterMode: CUfilter_mode, flags: c_uint, maxAnisotropy: c_uint,
+        mipmapFilterMode: CUfilter_mode, mipmapLevelBias: f32, minMipmapLevelClamp: f32, maxMipmapLevelClamp: f32,
+        borderColor: [f32; 4], _reserved: [c_int; 12],
+    }
+    CUDA_RESOURCE_VIEW_DESC {
+        format: CUresourceViewFormat, width: usize, height: usize, depth: usize, firstMipmapLevel: c_uint,
+        lastMipmapLevel: c_uint, firstLayer: c_uint, lastLayer: c_uint, _reserved: [c_uint; 16],
+    }
+    CUDA_ARRAY_SPARSE_PROPERTIES {
+        tileExtent: [c_uint; 3], miptailFirstLevel: c_uint, miptailSize: c_ulonglong, flags: c_uint,
+        _reserved: [c_uint; 4],
+    }
+    CUDA_ARRAY_MEMORY_REQUIREMENTS { size: usize, alignment: usize, _reserved: [c_uint; 4] }
+    CUarrayMapInfo {
+        resourceType: CUresourcetype, resource: u64, subresourceType: CUarraySparseSubresourceType,
+        subresource: [u64; 4], memOperationType: CUmemOperationType, memHandleType: CUmemHandleType,
+        memHandle: CUmemGenericAllocationHandle, offset: c_ulonglong, deviceBitMask: c_uint, flags: c_uint,
+        _reserved: [c_uint; 2],
+    }
+    CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC {
+        offset: c_ulonglong, arrayDesc: CUDA_ARRAY3D_DESCRIPTOR, numLevels: c_uint, _reserved: [c_uint; 16],
+    }
+    CUtensorMap { opaque: [u64; 16] }
+
     // Graphs
     CUDA_KERNEL_NODE_PARAMS {
         func: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint,

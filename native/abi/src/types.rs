@@ -10,6 +10,10 @@ pub type CUdevice = c_int;
 pub type CUdeviceptr = u64;
 /// Physical memory, or a multicast object.
 pub type CUmemGenericAllocationHandle = u64;
+/// What a kernel names a texture by.
+pub type CUtexObject = u64;
+/// What a kernel names a surface by.
+pub type CUsurfObject = u64;
 /// What `cuStreamAddCallback` calls.
 pub type CUstreamCallback = Option<unsafe extern "C" fn(stream: CUstream, status: CUresult, userData: *mut c_void)>;
 /// What `cuLaunchHostFunc` calls.
@@ -50,10 +54,12 @@ handles! {
     CUgraph,
     CUgraphExec,
     CUgraphNode,
+    CUgraphicsResource,
     CUkernel,
     CUlibrary,
     CUlinkState,
     CUmemoryPool,
+    CUmipmappedArray,
     CUmodule,
     CUstream,
     CUsurfref,

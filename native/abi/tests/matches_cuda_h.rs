@@ -53,10 +53,15 @@ fn claims() -> Vec<String> {
     for (name, size, fields) in STRUCTS {
         claims.push(format!("sizeof({name}) == {size}"));
         for (field, offset, size) in fields.iter().filter(|(field, ..)| !field.starts_with('_')) {
-            let field = field.trim_start_matches("r#");
+            let field = field.trim_start_matches("r#").replace("__", ".");
             claims.push(format!("__builtin_offsetof({name}, {field}) == {offset}"));
             claims.push(format!("sizeof((({name} *) 0)->{field}) == {size}"));
         }
+    }
+    let overlaid = [("array.hArray", "devPtr"), ("linear.devPtr", "devPtr"), ("linear.sizeInBytes", "width")];
+    for (member, ours) in overlaid {
+        let offset = |member: &str| format!("__builtin_offsetof(CUDA_RESOURCE_DESC, res.{member})");
+        claims.push(format!("{} == {}", offset(member), offset(&format!("pitch2D.{ours}"))));
     }
     claims.push(format!("CU_DEVICE_CPU == {CU_DEVICE_CPU}"));
     claims.extend(HANDLES.iter().map(|name| format!("sizeof({name}) == {}", size_of::<usize>())));
@@ -79,13 +84,18 @@ fn declarations_match_the_header() {
     let include = include_folder(Path::new(&toolkit)).expect("CUDA4J_TOOLKIT holds no cuda.h");
     // The internal macro makes the header declare every version of a function under its own symbol.
     let mut program = String::from("#define __CUDA_API_VERSION_INTERNAL\n#include <cudaTypedefs.h>\n");
+    program += "#include <cudaGLTypedefs.h>\n";
+    // That header needs no more of OpenGL's than two types.
+    let stand_ins = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    std::fs::create_dir_all(stand_ins.join("GL")).unwrap();
+    std::fs::write(stand_ins.join("GL/gl.h"), "typedef unsigned GLuint, GLenum;\n").unwrap();
     for claim in claims() {
         program += &format!("_Static_assert({claim}, \"{claim}\");\n");
     }
 
     let mut compiler = Command::new("cc")
         .args(["-fsyntax-only", "-w", "-x", "c", "-", "-I"])
-        .arg(include)
+        .args([include.as_path(), Path::new("-I"), stand_ins])
         .stdin(Stdio::piped())
         .spawn()
         .unwrap();

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
+use crate::texture_limits::{TEXTURE_ALIGNMENT, TEXTURE_PITCH_ALIGNMENT, texture_limit};
 use cuda4j_abi::*;
 use std::sync::LazyLock;
 
@@ -18,7 +19,7 @@ pub fn multiprocessors() -> u32 {
     *CORES
 }
 
-/// Features and sizes that are not listed, such as those of textures, are 0: the device lacks them.
+/// Features and sizes that are not listed are 0: the device lacks them.
 pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &Settings) -> Result<u32> {
     Ok(match attribute {
         CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK | CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR => MAX_THREADS,
@@ -34,10 +35,11 @@ pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &S
         CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK
         | CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR => 65536,
-        CU_DEVICE_ATTRIBUTE_WARP_SIZE | CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => 32,
+        CU_DEVICE_ATTRIBUTE_WARP_SIZE => 32,
+        CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT => TEXTURE_PITCH_ALIGNMENT,
         CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR => MAX_RESIDENT_BLOCKS,
         CU_DEVICE_ATTRIBUTE_MAX_PITCH => i32::MAX as u32,
-        CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => 512,
+        CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT | CU_DEVICE_ATTRIBUTE_SURFACE_ALIGNMENT => TEXTURE_ALIGNMENT,
         CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT => multiprocessors(),
         // Nominal figures (1 GHz, 64 bits, 1 MiB), because programs divide by them.
         CU_DEVICE_ATTRIBUTE_CLOCK_RATE | CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE => 1_000_000,
@@ -61,7 +63,7 @@ pub fn device_attribute(attribute: CUdevice_attribute, device: u32, settings: &S
         | CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED => 1,
-        1..CU_DEVICE_ATTRIBUTE_MAX => 0,
+        1..CU_DEVICE_ATTRIBUTE_MAX => texture_limit(attribute),
         _ => return Err(Error::invalid_value(format!("unknown device attribute {attribute}"))),
     })
 }

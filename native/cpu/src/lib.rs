@@ -6,6 +6,7 @@
 #![allow(non_snake_case)]
 
 mod api;
+mod array;
 mod attributes;
 mod callback;
 mod context;
@@ -30,5 +31,7 @@ mod pool;
 mod queue;
 mod settings;
 mod stream;
+mod texels;
+mod texture_limits;
 mod transfer;
 mod work;

@@ -4,7 +4,6 @@ use crate::context::Context;
 use crate::driver::Driver;
 use crate::error::{Error, Result};
 use crate::function::Function;
-use crate::handles::new_handle;
 use crate::image;
 use crate::jit::JitOptions;
 use cuda4j_abi::*;
@@ -81,9 +80,9 @@ impl Module {
         let register = |kernel: machine::Kernel| {
             (kernel.info().name.clone(), driver.functions.insert(Function::new(context, kernel)))
         };
-        let references = |kind, names: &[String]| Symbols {
+        let references = |kind, named: &[(String, u64)]| Symbols {
             kind,
-            handles: names.iter().map(|name| (name.clone(), new_handle())).collect(),
+            handles: named.iter().map(|(name, handle)| (name.clone(), *handle as usize)).collect(),
         };
         Ok(Module {
             context,

@@ -27,6 +27,8 @@ pub mod staging;
 mod stream;
 mod sys;
 mod system;
+mod tensor_map;
+pub mod texture;
 mod transfer;
 pub mod vmm;
 
@@ -46,4 +48,5 @@ pub use pool::{Pool, PooledMemory};
 pub use queries::PointerInfo;
 pub use stream::Stream;
 pub use system::System;
+pub use tensor_map::{Tensor, TensorMap};
 pub use transfer::Pitched;

@@ -1,9 +1,12 @@
 //! Loaded code.
 
-use std::ffi::CStr;
+use std::any::Any;
+use std::collections::HashMap;
+use std::ffi::{CStr, CString};
 use std::sync::Arc;
 
 use cuda4j_abi::*;
+use parking_lot::Mutex;
 
 use crate::image::Image;
 use crate::jit::{JitSlots, JitUse};
@@ -16,6 +19,8 @@ pub struct Module {
     raw: CUmodule,
     /// The library that owns the module, if one does.
     library: Option<Arc<Library>>,
+    /// What its texture and surface references are bound to.
+    pub(crate) bound: Mutex<HashMap<CString, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Module {
@@ -30,7 +35,7 @@ impl Module {
             })
         });
         options.publish(slots.report());
-        loaded.map(|raw| Self { device, raw, library: None }).map_err(|error| {
+        loaded.map(|raw| Self { device, raw, library: None, bound: Mutex::default() }).map_err(|error| {
             let error = error.during(format_args!("load a module of {} bytes", image.len()));
             device.note_what_it_runs(error.with_note(slots.report().error_log))
         })
@@ -41,7 +46,7 @@ impl Module {
     }
 
     pub(crate) fn of_library(device: &'static Device, raw: CUmodule, library: Arc<Library>) -> Self {
-        Self { device, raw, library: Some(library) }
+        Self { device, raw, library: Some(library), bound: Mutex::default() }
     }
 
     pub fn function(self: &Arc<Self>, name: &CStr) -> Result<Function> {

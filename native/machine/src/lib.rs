@@ -17,6 +17,7 @@ mod rows;
 mod run;
 mod simd;
 mod softfloat;
+pub mod texture;
 
 pub use error::{Fault, FaultKind, LoadError, LoadErrorKind};
 pub use memory::{AllocationInfo, AllocationKind, FIRST_DEVICE_ADDRESS, Memory, MemoryError};

@@ -115,8 +115,8 @@ pub(crate) struct Linked {
     pub entries: Vec<Entry>,
     pub shared: Vec<SharedVariable>,
     pub globals: Vec<Global>,
-    pub textures: Vec<String>,
-    pub surfaces: Vec<String>,
+    pub textures: Vec<(String, u64)>,
+    pub surfaces: Vec<(String, u64)>,
     /// The same code on another device, which owns the managed variables.
     pub twin: Option<Arc<Linked>>,
 }
@@ -125,6 +125,9 @@ impl Drop for Linked {
     fn drop(&mut self) {
         for global in self.globals.iter().filter(|global| !global.managed || self.twin.is_none()) {
             let _ = self.memory.remove(global.address, |_| true);
+        }
+        for (_, handle) in self.textures.iter().chain(&self.surfaces) {
+            self.memory.textures.remove(*handle);
         }
     }
 }
@@ -158,13 +161,13 @@ impl Module {
         &self.0.globals
     }
 
-    /// The names of the `.texref` variables.
-    pub fn textures(&self) -> &[String] {
+    /// The names and handles of the `.texref` variables.
+    pub fn textures(&self) -> &[(String, u64)] {
         &self.0.textures
     }
 
-    /// The names of the `.surfref` variables.
-    pub fn surfaces(&self) -> &[String] {
+    /// The names and handles of the `.surfref` variables.
+    pub fn surfaces(&self) -> &[(String, u64)] {
         &self.0.surfaces
     }
 }

@@ -61,6 +61,7 @@ pub unsafe fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream) -
         kind: copy.dstMemoryType,
         host: copy.dstHost,
         device: copy.dstDevice,
+        array: copy.dstArray,
         origin: [copy.dstXInBytes, copy.dstY, copy.dstZ],
         layer: [copy.dstPitch, copy.dstHeight],
     };
@@ -68,6 +69,7 @@ pub unsafe fn cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream) -
         kind: copy.srcMemoryType,
         host: copy.srcHost,
         device: copy.srcDevice,
+        array: copy.srcArray,
         origin: [copy.srcXInBytes, copy.srcY, copy.srcZ],
         layer: [copy.srcPitch, copy.srcHeight],
     };
@@ -102,6 +104,7 @@ struct Described {
     kind: CUmemorytype,
     host: *const c_void,
     device: CUdeviceptr,
+    array: CUarray,
     origin: [usize; 3],
     /// The bytes in a row and the rows in a layer.
     layer: [usize; 2],
@@ -113,7 +116,7 @@ impl Described {
             CU_MEMORYTYPE_HOST => (End::on_host, self.host.expose_provenance() as u64),
             CU_MEMORYTYPE_DEVICE => (End::known, self.device),
             CU_MEMORYTYPE_UNIFIED => (End::anywhere, self.device),
-            CU_MEMORYTYPE_ARRAY => return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, "the CPU device has no arrays")),
+            CU_MEMORYTYPE_ARRAY => return array_end(self.array, self.origin, extent),
             unknown => return Err(Error::invalid_value(format!("unknown memory type {unknown}"))),
         };
         let ([x, y, z], [pitch, rows]) = (self.origin.map(|at| at as u64), self.layer.map(|length| length as u64));

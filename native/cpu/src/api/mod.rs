@@ -2,6 +2,7 @@
 //!
 //! A function here is `unsafe` when it follows a pointer of the caller's; it asks what `cuda.h` asks of that pointer.
 
+mod array;
 mod capture;
 mod context;
 mod copy;
@@ -19,6 +20,7 @@ mod occupancy;
 mod pool;
 mod setup;
 mod stream;
+mod texture;
 #[cfg(target_os = "linux")]
 mod vmm;
 
@@ -26,6 +28,7 @@ pub use identity::*;
 #[cfg(target_os = "linux")]
 pub use vmm::*;
 
+pub use self::{array::*, texture::*};
 pub use self::{
     capture::*, context::*, copy::*, device::*, event::*, fill::*, graph::*, kernel::*, library::*, linker::*,
     memory::*, module::*, occupancy::*, pool::*, setup::*, stream::*,

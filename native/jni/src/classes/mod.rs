@@ -3,6 +3,7 @@
 //! Most take a device's number beside a handle. The object knows its device, so the number then goes unused.
 
 mod arena_hold;
+mod array;
 mod buffer;
 mod compiler;
 mod cpp_names;
@@ -11,6 +12,7 @@ mod device;
 mod event;
 mod function;
 mod graph;
+mod graphics;
 mod jit_options;
 mod library;
 mod linker;
@@ -22,5 +24,7 @@ mod pool;
 mod queries;
 mod sharing;
 mod stream;
+mod tensor_map;
+mod texture;
 mod transfers;
 mod vmm;

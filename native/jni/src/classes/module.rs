@@ -11,6 +11,7 @@ use parking_lot::Mutex;
 
 use super::function::FUNCTIONS;
 use super::jit_options;
+use super::texture::{SURFACES, TEXTURES};
 use crate::handles::Handles;
 use crate::text::{self, c_name};
 
@@ -69,6 +70,14 @@ natives! { CudaModule, Driver;
 
     fn nativeHandle(_, module: jlong) -> jlong {
         Ok(MODULES.get(module)?.module.raw().0 as jlong)
+    }
+
+    fn bindSurface(env, module: jlong, name: JString<'local>, surface: jlong) {
+        Ok(MODULES.get(module)?.module.bind_surface(&c_name(env, &name)?, SURFACES.get(surface)?)?)
+    }
+
+    fn bindTexture(env, module: jlong, name: JString<'local>, texture: jlong) {
+        Ok(MODULES.get(module)?.module.bind_texture(&c_name(env, &name)?, TEXTURES.get(texture)?)?)
     }
 
     fn getSurface(env, _device: jint, module: jlong, name: JString<'local>) -> jlong {

@@ -7,7 +7,7 @@ use super::buffer::{fill_value, size};
 use super::memory::place;
 use super::stream::with_stream;
 
-fn pitched(address: jlong, row_pitch: jlong, rows_per_slice: jlong) -> Result<Pitched> {
+pub fn pitched(address: jlong, row_pitch: jlong, rows_per_slice: jlong) -> Result<Pitched> {
     Ok(Pitched { address: address as u64, row_pitch: size(row_pitch)?, rows_per_slice: size(rows_per_slice)? })
 }
 

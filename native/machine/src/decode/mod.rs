@@ -50,6 +50,7 @@ mod registers;
 mod resolve;
 mod special;
 mod synchronize;
+mod texture;
 mod video;
 
 use crate::error::{Checked, Refusal, invalid};
@@ -244,6 +245,9 @@ impl<'a> Decoder<'a> {
                 self.hint(name)
             }
             "cp" => self.copy(),
+            "tex" | "tld4" => self.sample(name == "tld4"),
+            "suld" | "sust" => self.surface_transfer(name == "sust"),
+            "txq" | "suq" => self.query_image(name == "suq"),
             "mbarrier" => self.memory_barrier(),
             "bar" | "barrier" => self.barrier(),
             "shfl" | "vote" | "match" | "redux" | "elect" => self.collective(name),

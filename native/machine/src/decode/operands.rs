@@ -152,12 +152,12 @@ impl<'a> Decoder<'a> {
             }
             _ if ty.bits() != 64 => return invalid("only shared and local addresses fit in fewer than 64 bits"),
             Storage::Argument { offset, .. } => window::ARGUMENTS.wrapping_add(offset),
-            Storage::Static(Symbol::Global(address)) => address,
+            Storage::Static(Symbol::Global(address) | Symbol::Reference(address)) => address,
             Storage::Static(Symbol::Function(function)) => {
                 self.uses.pointed_to.insert(function);
                 function_address(function)
             }
-            Storage::Static(Symbol::Builtin(_) | Symbol::Opaque) => return Err(self.unsupported()),
+            Storage::Static(Symbol::Builtin(_) | Symbol::Sampler) => return Err(self.unsupported()),
         };
         Ok(self.constant(address.wrapping_add_signed(offset), ty))
     }

@@ -37,7 +37,9 @@ fn visit(value: &Value, each: &mut impl FnMut(Register)) {
     match value {
         Value::Register(register) | Value::Part(register, _) | Value::Not(register) => each(*register),
         Value::Sum(inner, _) | Value::Address(inner, _) => visit(inner, each),
-        Value::Vector(items) | Value::List(items) => items.iter().for_each(|item| visit(item, each)),
+        Value::Vector(items) | Value::List(items) | Value::Image(items) => {
+            items.iter().for_each(|item| visit(item, each))
+        }
         Value::Pair(pair) => pair.iter().for_each(|item| visit(item, each)),
         _ => {}
     }

@@ -48,6 +48,8 @@ pub enum Value {
     /// The position of the instruction after a label.
     Label(u32),
     Labels(Rc<[u32]>),
+    /// A texture or a surface, and a place in it.
+    Image(Vec<Value>),
     Vector(Vec<Value>),
     List(Vec<Value>),
     Pair(Box<[Value; 2]>),
@@ -263,7 +265,7 @@ impl<'a> Resolver<'a> {
             Operand::Literal(literal) => Value::Literal(*literal),
             Operand::Address(Some(name), offset) => Value::Address(Box::new(self.name(name)?), *offset),
             Operand::Address(None, offset) => Value::Address(Box::new(Value::Literal(Literal::Signed(0))), *offset),
-            Operand::Image(_) => Value::Other,
+            Operand::Image(parts) => Value::Image(self.operands(parts)?),
             Operand::Vector(items) => Value::Vector(self.operands(items)?),
             Operand::List(items) => Value::List(self.operands(items)?),
             Operand::Pair(pair) => Value::Pair(Box::new([self.operand(&pair[0])?, self.operand(&pair[1])?])),

@@ -21,8 +21,9 @@ pub enum Symbol {
     Shared(usize),
     Function(usize),
     Builtin(Builtin),
-    /// A texture, surface or sampler reference.
-    Opaque,
+    /// A texture or surface reference, by its handle.
+    Reference(u64),
+    Sampler,
 }
 
 pub fn function_address(function: usize) -> u64 {

@@ -4,6 +4,7 @@ use super::{Names, Symbol, function_address};
 use crate::error::{Checked, Refusal, invalid};
 use crate::module::Linked;
 use crate::program::{SharedVariable, window};
+use crate::texture::Texture;
 use crate::{AllocationKind, Global, LoadErrorKind, Memory, MemoryError};
 use cuda4j_ptx::{Initial, Linkage, Space, Type, Variable};
 
@@ -27,12 +28,14 @@ fn out_of_memory(error: MemoryError) -> Refusal {
 pub fn place(module: &mut Linked, variable: &Variable) -> Checked<Symbol> {
     let (name, size) = (variable.name.clone(), variable.size());
     if variable.element.is_opaque() {
-        match variable.element {
-            Type::TexRef => module.textures.push(name),
-            Type::SurfRef => module.surfaces.push(name),
-            _ => {}
-        }
-        return Ok(Symbol::Opaque);
+        let (references, is_surface) = match variable.element {
+            Type::TexRef => (&mut module.textures, false),
+            Type::SurfRef => (&mut module.surfaces, true),
+            _ => return Ok(Symbol::Sampler),
+        };
+        let handle = module.memory.textures.insert(Texture { device: module.device, is_surface, ..Texture::default() });
+        references.push((name, handle));
+        return Ok(Symbol::Reference(handle));
     }
     let kind = match variable.space {
         Space::Global => AllocationKind::Global(name.clone()),
@@ -83,7 +86,9 @@ pub fn initialize(
                         pointed_to.push(function);
                         function_address(function)
                     }
-                    Symbol::Builtin(_) | Symbol::Opaque => return invalid(format!("'{symbol}' has no address")),
+                    Symbol::Builtin(_) | Symbol::Reference(_) | Symbol::Sampler => {
+                        return invalid(format!("'{symbol}' has no address"));
+                    }
                 };
                 let bytes = u128::from(address.wrapping_add_signed(*addend) >> shift).to_le_bytes();
                 memory.write(start + offset, &bytes[..variable.element.bytes() as usize])

@@ -7,6 +7,7 @@ mod allocation;
 mod ordered;
 mod paged;
 
+use crate::texture::Textures;
 pub(crate) use allocation::{Allocation, Bytes, Keeper, Written};
 pub use allocation::{AllocationInfo, AllocationKind};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
@@ -94,12 +95,18 @@ pub struct Memory {
     /// Grows whenever access is withdrawn, which tells running kernels to forget the allocations they hold.
     generation: AtomicU64,
     check_uninitialized: bool,
+    pub textures: Textures,
 }
 
 impl Memory {
     /// With `check_uninitialized`, a kernel that reads device or shared memory that nothing wrote faults.
     pub fn new(check_uninitialized: bool) -> Arc<Self> {
-        Arc::new(Self { table: RwLock::default(), generation: AtomicU64::new(0), check_uninitialized })
+        Arc::new(Self {
+            table: RwLock::default(),
+            generation: AtomicU64::new(0),
+            check_uninitialized,
+            textures: Textures::default(),
+        })
     }
 
     /// Allocates memory that `device` and its peers may use.

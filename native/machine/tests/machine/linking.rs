@@ -31,7 +31,7 @@ fn a_module_describes_its_kernels_and_frees_its_variables() {
             .shared .u8 unused[99]; .local .u32 l[3]; .reg .v4 .u32 v; mov.v4.u32 v, %tid; st.local.u32 l[2], v.y; call f; }";
     let memory = Memory::new(false);
     let module = load(&memory, &[text]).unwrap();
-    assert_eq!((module.textures(), module.globals()[0].size), (&["picture".to_string()][..], 10));
+    assert_eq!((module.textures()[0].0.as_str(), module.globals()[0].size), ("picture", 10));
     let kernel = module.kernel("k").unwrap();
     drop(module);
     let info = kernel.info();

@@ -12,6 +12,8 @@ module openj9.cuda {
   exports com.ibm.cuda.profiling;
   exports com.ibm.cuda.query;
   exports com.ibm.cuda.sharing;
+  exports com.ibm.cuda.tensor;
+  exports com.ibm.cuda.texture;
   exports com.ibm.cuda.types;
   exports com.ibm.cuda.vmm;
 }

@@ -54,8 +54,8 @@ final class ArgumentCheck {
     }
   }
 
-  IllegalStateException closedBuffer(int index) {
-    return new IllegalStateException(refusal("the buffer for parameter " + index + " is closed"));
+  IllegalStateException closedBuffer(int index, CudaBuffer buffer) {
+    return new IllegalStateException(refusal(Arguments.sayClosed(index, buffer)));
   }
 
   private String refusal(String cause) {
@@ -71,6 +71,7 @@ final class ArgumentCheck {
       case RECORD -> size == arguments.layout(index).size;
       case FLOAT -> size == Float.BYTES;
       case DOUBLE, BUFFER -> size == Long.BYTES;
+      case OBJECT -> size == arguments.wordCount(index) * Long.BYTES;
       // The parameter may be signed or unsigned.
       case INTEGER ->
           size == Long.BYTES
@@ -88,6 +89,8 @@ final class ArgumentCheck {
       case FLOAT -> "the float " + Float.intBitsToFloat((int) slot) + ", which has 4";
       case DOUBLE -> "the double " + Double.longBitsToDouble(slot) + ", which has 8";
       case BUFFER -> "a buffer, whose address has 8";
+      case OBJECT ->
+          "a texture, surface or tensor map of " + arguments.wordCount(index) * Long.BYTES;
       case INTEGER -> slot + ", which does not fit";
     };
   }

@@ -6,8 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A launch's arguments as the 8-byte words that the driver reads, with the kind of Java value that
- * each came from. A record takes as many words as it needs, and any other argument one. An address
- * always fills a word, so buffers are kept by word, whether or not they are inside a record.
+ * each came from. A record or a tensor map takes as many words as it needs, and any other argument
+ * one. An address always fills a word, so buffers are kept by word, whether or not they are inside
+ * a record.
  */
 final class Arguments {
   enum Kind {
@@ -17,6 +18,7 @@ final class Arguments {
     DOUBLE,
     BUFFER,
     NULL,
+    OBJECT,
     RECORD
   }
 
@@ -71,6 +73,8 @@ final class Arguments {
       setBoolean(index, truth);
     } else if (value instanceof Record record) {
       setRecord(index, record);
+    } else if (value instanceof KernelArgument object) {
+      setArgument(index, object);
     } else {
       throw new IllegalArgumentException(
           "argument "
@@ -106,6 +110,14 @@ final class Arguments {
     }
   }
 
+  void setArgument(int index, KernelArgument object) {
+    requireOpen(index, object.lifetime);
+    int start = makeRoom(index, object.words.length);
+    Arrays.fill(buffers, start, start + object.words.length, null);
+    putArgument(start * Long.BYTES, object);
+    kinds[index] = Kind.OBJECT;
+  }
+
   /** A record that is refused halfway leaves its argument unset. */
   void setRecord(int index, Record record) {
     StructLayout layout = StructLayout.of(record.getClass());
@@ -138,10 +150,24 @@ final class Arguments {
     }
   }
 
+  /** Writes an object by itself, or as part of a record. */
+  void putArgument(int offset, KernelArgument object) {
+    int word = offset / Long.BYTES;
+    requireOpen(indexOfWord(word), object.lifetime);
+    System.arraycopy(object.words, 0, words, word, object.words.length);
+    buffers[word] = object.lifetime;
+  }
+
   private static void requireOpen(int index, CudaBuffer buffer) {
     if (buffer.isClosed()) {
-      throw new IllegalStateException("the buffer for parameter " + index + " is closed");
+      throw new IllegalStateException(sayClosed(index, buffer));
     }
+  }
+
+  static String sayClosed(int index, CudaBuffer buffer) {
+    // What stands for the life of a texture or a surface has no address.
+    String noun = buffer.address == 0 ? buffer.allocation.handle().kind() : "buffer";
+    return "the " + noun + " for parameter " + index + " is closed";
   }
 
   private void set(int index, Kind kind, long bits, @Nullable CudaBuffer buffer) {
@@ -206,6 +232,10 @@ final class Arguments {
 
   @Nullable Kind kind(int index) {
     return kinds[index];
+  }
+
+  int wordCount(int index) {
+    return start(index + 1) - start(index);
   }
 
   long firstWord(int index) {

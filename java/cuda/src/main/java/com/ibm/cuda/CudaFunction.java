@@ -40,13 +40,16 @@ public final class CudaFunction {
   final String name;
   final Occupancy occupancy;
   private final NativeHandle module;
+  private final Bindings bindings;
   private final int @Nullable [] layout;
   private final ArgumentCheck argumentCheck;
   private final StreamState defaultStream;
 
-  CudaFunction(int deviceId, NativeHandle module, long handle, String name) throws CudaException {
+  CudaFunction(int deviceId, NativeHandle module, Bindings bindings, long handle, String name)
+      throws CudaException {
     this.deviceId = deviceId;
     this.module = module;
+    this.bindings = bindings;
     this.handle = handle;
     this.defaultStream = StreamState.defaultOf(deviceId);
     this.name = name;
@@ -150,6 +153,7 @@ public final class CudaFunction {
       try (open) {
         argumentCheck.check(arguments);
         stream.track(module);
+        bindings.usedIn(stream);
         launchHoldingBuffers(grid, stream, arguments, 0);
       }
     }
@@ -166,7 +170,7 @@ public final class CudaFunction {
       CudaBuffer buffer = buffers[word];
       if (buffer != null) {
         if (buffer.isClosed()) {
-          throw argumentCheck.closedBuffer(arguments.indexOfWord(word));
+          throw argumentCheck.closedBuffer(arguments.indexOfWord(word), buffer);
         }
         NativeHandle.Use memory = buffer.use();
         try (memory) {

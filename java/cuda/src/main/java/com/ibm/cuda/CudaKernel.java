@@ -164,6 +164,17 @@ public class CudaKernel {
     }
 
     /**
+     * Sets the first argument that is unset, as {@link #setObject} does.
+     *
+     * @param value a texture, a surface or a tensor map
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if all are set
+     */
+    public Parameters addObject(KernelArgument value) {
+      return setObject(next(), value);
+    }
+
+    /**
      * Sets the first argument that is unset, as {@link #setRecord} does.
      *
      * @param value a struct, a vector or a half float
@@ -305,6 +316,19 @@ public class CudaKernel {
     // An overload of set would make set(index, null) ambiguous in existing programs.
     public Parameters setRecord(int index, Record value) {
       arguments.setRecord(index, value);
+      return this;
+    }
+
+    /**
+     * Sets or replaces an argument with a texture, a surface or a tensor map.
+     *
+     * @param index its place, from 0
+     * @param value the object, which must be open now and at each launch
+     * @return these arguments
+     * @throws IndexOutOfBoundsException if there is no such place
+     */
+    public Parameters setObject(int index, KernelArgument value) {
+      arguments.setArgument(index, value);
       return this;
     }
 
@@ -452,7 +476,8 @@ public class CudaKernel {
    *
    * @param <T> the interface
    * @param type an interface with one abstract method, which returns void, throws {@link
-   *     CudaException}, and takes a {@link CudaGrid} and then primitives, buffers and records
+   *     CudaException}, and takes a {@link CudaGrid} and then primitives, buffers, records, and the
+   *     subclasses of {@link KernelArgument}
    * @return an object whose method does what {@link #launch(CudaGrid, Object...)} does; any number
    *     of threads may share it
    * @throws IllegalArgumentException if the type is not such an interface
@@ -466,8 +491,9 @@ public class CudaKernel {
    * Queues the kernel, and returns without waiting for it.
    *
    * @param grid its shape and stream
-   * @param parameters each a {@link CudaBuffer}, null, a boxed primitive, or a record, which is
-   *     passed by value as a struct; {@link com.ibm.cuda.types} has CUDA's vectors and half floats
+   * @param parameters each a {@link CudaBuffer}, a {@link KernelArgument}, null, a boxed primitive,
+   *     or a record, which is passed by value as a struct; {@link com.ibm.cuda.types} has CUDA's
+   *     vectors and half floats
    * @throws IllegalArgumentException if an argument is of another type
    * @throws IllegalStateException if the module, the stream or a buffer is closed
    * @throws CudaException if the arguments or the grid do not suit the kernel; the message names

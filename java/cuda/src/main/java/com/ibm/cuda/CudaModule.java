@@ -63,6 +63,7 @@ public final class CudaModule implements AutoCloseable {
 
   final int deviceId;
   private final NativeHandle handle;
+  private final Bindings bindings = new Bindings();
   private final Map<String, CudaFunction> functions = new ConcurrentHashMap<>();
   private final Map<String, CudaGlobal> globals = new ConcurrentHashMap<>();
   private final Map<String, CudaSurface> surfaces = new ConcurrentHashMap<>();
@@ -103,8 +104,7 @@ public final class CudaModule implements AutoCloseable {
     deviceId = device.getDeviceId();
     try (CudaJitOptions.Native jit = CudaJitOptions.open(options)) {
       handle =
-          new NativeHandle(
-              "module", deviceId, load(deviceId, image, jit.handle), CudaModule::unload);
+          new NativeHandle("module", deviceId, load(deviceId, image, jit.handle), this::release);
     }
   }
 
@@ -139,7 +139,7 @@ public final class CudaModule implements AutoCloseable {
   /** Takes over a handle to a library's module. */
   CudaModule(int deviceId, long module) {
     this.deviceId = deviceId;
-    handle = new NativeHandle("library", deviceId, module, CudaModule::unload).unlisted();
+    handle = new NativeHandle("library", deviceId, module, this::release).unlisted();
   }
 
   static byte[] readAndClose(InputStream input) throws IOException {
@@ -217,7 +217,8 @@ public final class CudaModule implements AutoCloseable {
   }
 
   private CudaFunction kernel(long module, String symbol, String name) throws CudaException {
-    return new CudaFunction(deviceId, handle, getFunction(deviceId, module, symbol), name);
+    return new CudaFunction(
+        deviceId, handle, bindings, getFunction(deviceId, module, symbol), name);
   }
 
   private CudaFunction instantiate(long module, ModuleSource known, String name)
@@ -287,7 +288,8 @@ public final class CudaModule implements AutoCloseable {
    * @throws CudaException with code -500 if there is none
    */
   public CudaSurface getSurface(String name) throws CudaException {
-    return find(surfaces, name, module -> new CudaSurface(getSurface(deviceId, module, name)));
+    return find(
+        surfaces, name, module -> new CudaSurface(this, name, getSurface(deviceId, module, name)));
   }
 
   /**
@@ -298,7 +300,20 @@ public final class CudaModule implements AutoCloseable {
    * @throws CudaException with code -500 if there is none
    */
   public CudaTexture getTexture(String name) throws CudaException {
-    return find(textures, name, module -> new CudaTexture(getTexture(deviceId, module, name)));
+    return find(
+        textures, name, module -> new CudaTexture(this, name, getTexture(deviceId, module, name)));
+  }
+
+  void bind(String name, KernelArgument object, Bindings.Binder binder) throws CudaException {
+    bindings.bind(handle, name, object, binder);
+  }
+
+  private void release(int deviceId, long module) throws CudaException {
+    try {
+      unload(deviceId, module);
+    } finally {
+      bindings.release();
+    }
   }
 
   private <T> T find(Map<String, T> known, String name, Lookup<T> lookup) throws CudaException {
@@ -338,6 +353,10 @@ public final class CudaModule implements AutoCloseable {
   public void close() throws CudaException {
     unload();
   }
+
+  static native void bindSurface(long module, String name, long surface) throws CudaException;
+
+  static native void bindTexture(long module, String name, long texture) throws CudaException;
 
   private static native long getFunction(int deviceId, long module, String name)
       throws CudaException;

@@ -1,10 +1,31 @@
 package com.ibm.cuda;
 
-/** A surface reference of a {@link CudaModule}. */
+import com.ibm.cuda.texture.SurfaceObject;
+
+/**
+ * A surface reference of a {@link CudaModule}. Only PTX and code built before CUDA 12 have them;
+ * newer kernels take a {@link SurfaceObject} as a parameter.
+ */
 public final class CudaSurface {
   final long handle;
+  private final CudaModule module;
+  private final String name;
 
-  CudaSurface(long handle) {
+  CudaSurface(CudaModule module, String name, long handle) {
+    this.module = module;
+    this.name = name;
     this.handle = handle;
+  }
+
+  /**
+   * Makes later launches reach the array of a surface object. The module keeps it until another is
+   * bound here, so it may be closed at once.
+   *
+   * @param surface the surface
+   * @throws CudaException if it is on another device
+   * @throws IllegalStateException if it or the module is closed
+   */
+  public void bind(SurfaceObject surface) throws CudaException {
+    module.bind(name, surface, CudaModule::bindSurface);
   }
 }

@@ -1,10 +1,34 @@
 package com.ibm.cuda;
 
-/** A texture reference of a {@link CudaModule}. */
+import com.ibm.cuda.texture.TextureObject;
+
+/**
+ * A texture reference of a {@link CudaModule}. Only PTX and code built before CUDA 12 have them;
+ * newer kernels take a {@link TextureObject} as a parameter.
+ */
 public final class CudaTexture {
   final long handle;
+  private final CudaModule module;
+  private final String name;
 
-  CudaTexture(long handle) {
+  CudaTexture(CudaModule module, String name, long handle) {
+    this.module = module;
+    this.name = name;
     this.handle = handle;
+  }
+
+  /**
+   * Makes later launches read what a texture object reads, in the same way. The module keeps it
+   * until another is bound here, so it may be closed at once.
+   *
+   * @param texture a texture with no view
+   * @throws CudaException if it is on another device
+   * @throws IllegalStateException if it or the module is closed
+   */
+  public void bind(TextureObject texture) throws CudaException {
+    if (texture.getView().isPresent()) {
+      throw new IllegalArgumentException("a texture reference cannot have a view");
+    }
+    module.bind(name, texture, CudaModule::bindTexture);
   }
 }

@@ -135,7 +135,8 @@ final class KernelBinding implements InvocationHandler {
       return ours == CudaBuffer.class || ours == long.class;
     }
     if (INTEGER.matcher(theirs).matches()) {
-      return ours.isPrimitive() && !floating;
+      // CUDA declares textures and surfaces as integers.
+      return (ours.isPrimitive() && !floating) || KernelArgument.class.isAssignableFrom(ours);
     }
     return floating || !FLOATING.matcher(theirs).matches();
   }

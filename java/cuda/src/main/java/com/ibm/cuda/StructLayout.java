@@ -2,6 +2,9 @@ package com.ibm.cuda;
 
 import static java.lang.invoke.MethodType.methodType;
 
+import com.ibm.cuda.tensor.TensorMap;
+import com.ibm.cuda.texture.SurfaceObject;
+import com.ibm.cuda.texture.TextureObject;
 import com.ibm.cuda.types.Aligned;
 import com.ibm.cuda.types.Length;
 import java.lang.invoke.MethodHandle;
@@ -32,6 +35,9 @@ final class StructLayout {
           long.class, 8,
           double.class, 8,
           CudaBuffer.class, 8);
+
+  private static final Map<Class<?>, Integer> OBJECT_BYTES =
+      Map.of(TextureObject.class, 8, SurfaceObject.class, 8, TensorMap.class, 128);
 
   private static final ClassValue<StructLayout> LAYOUTS =
       new ClassValue<>() {
@@ -71,6 +77,10 @@ final class StructLayout {
       Length length = component.getAnnotation(Length.class);
       Member member = member(component.getType(), length, getter(component), place, path);
       int aligned = alignment(component, place, member.alignment);
+      Class<?> held = component.getType();
+      if ((held == TensorMap.class || held == TensorMap[].class) && aligned < 64) {
+        throw refusal(place, "needs @Aligned(128) for CUDA 13's header, or (64) for CUDA 12's");
+      }
       offsets[index] = roundUp(end, aligned);
       writers[index] = member.writer;
       end = checkedSize((long) offsets[index] + member.size, name);
@@ -86,9 +96,12 @@ final class StructLayout {
     return LAYOUTS.get(record);
   }
 
-  /** The size of a primitive or of a buffer's address, and 0 for any other type. */
+  /**
+   * The size of a primitive, a buffer's address or a {@link KernelArgument}, and 0 for any other
+   * type.
+   */
   static int scalarBytes(Class<?> type) {
-    return SCALAR_BYTES.getOrDefault(type, 0);
+    return SCALAR_BYTES.getOrDefault(type, OBJECT_BYTES.getOrDefault(type, 0));
   }
 
   /** Writes a record into words that are zero. */
@@ -137,6 +150,13 @@ final class StructLayout {
           Long.BYTES,
           (holder, element, target, offset) ->
               target.putBuffer(offset, (CudaBuffer) (Object) object.invokeExact(holder, element)));
+    }
+    if (OBJECT_BYTES.containsKey(type)) {
+      return new Member(
+          scalarBytes(type),
+          Long.BYTES,
+          (holder, element, target, offset) ->
+              target.putArgument(offset, (KernelArgument) require(object, holder, element, place)));
     }
     if (!type.isRecord()) {
       throw refusal(place, "is a " + type.getTypeName() + ", which a kernel cannot take");

@@ -24,6 +24,13 @@ public record Allocation(
   /** Follows the uses of memory whose life is ordered by a stream or a graph. */
   public interface Tracker {
     /**
+     * Precedes both other methods, and may refuse the stream.
+     *
+     * @param stream where work is about to be queued or captured
+     */
+    default void checkStream(StreamState stream) {}
+
+    /**
      * Precedes work on the memory.
      *
      * @param stream where the work is about to be queued

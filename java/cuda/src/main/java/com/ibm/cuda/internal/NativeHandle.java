@@ -89,6 +89,11 @@ public final class NativeHandle {
     return this;
   }
 
+  /** {@return what to call the object in messages} */
+  public String kind() {
+    return kind;
+  }
+
   /**
    * Starts a use of the object.
    *

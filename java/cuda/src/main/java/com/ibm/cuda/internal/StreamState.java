@@ -124,7 +124,10 @@ public final class StreamState {
     Capture current = capture;
     if (tracker == null) {
       track(memory.handle());
-    } else if (current == null) {
+      return;
+    }
+    tracker.checkStream(this);
+    if (current == null) {
       tracker.usedIn(this);
     } else {
       tracker.capturedBy(current, memory.handle());

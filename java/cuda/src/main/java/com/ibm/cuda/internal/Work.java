@@ -43,10 +43,22 @@ public final class Work implements AutoCloseable {
    * @throws CudaException if the stream cannot be ordered after its allocation
    */
   public long use(CudaBuffer buffer) throws CudaException {
-    Allocation memory = Access.get().allocation(buffer);
-    uses.add(memory.handle().use());
-    stream.track(memory);
+    use(Access.get().allocation(buffer));
     return buffer.getAddress();
+  }
+
+  /**
+   * Declares memory that has no address, such as an array.
+   *
+   * @param memory the memory
+   * @return its handle, for a native method
+   * @throws CudaException if the stream cannot be ordered after its allocation
+   */
+  public long use(Allocation memory) throws CudaException {
+    NativeHandle.Use use = memory.handle().use();
+    uses.add(use);
+    stream.track(memory);
+    return use.value();
   }
 
   /**
