@@ -33,6 +33,14 @@ JNIEXPORT jint JNICALL Java_com_ibm_cuda_NativeGraph_addConditional
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
+ * Method:    addDependency
+ * Signature: (JII)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_addDependency
+  (JNIEnv *, jclass, jlong, jint, jint);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
  * Method:    addFree
  * Signature: (JJ[I)I
  */
@@ -65,6 +73,14 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_captureWait
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
+ * Method:    copy
+ * Signature: (J)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_NativeGraph_copy
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
  * Method:    destroyExecutable
  * Signature: (IJ)V
  */
@@ -73,11 +89,35 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_destroyExecutable
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
+ * Method:    imitate
+ * Signature: (JIJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_imitate
+  (JNIEnv *, jclass, jlong, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    imitateInExecutable
+ * Signature: (JIJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_imitateInExecutable
+  (JNIEnv *, jclass, jlong, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
  * Method:    instantiate
  * Signature: (J)J
  */
 JNIEXPORT jlong JNICALL Java_com_ibm_cuda_NativeGraph_instantiate
   (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    isEnabled
+ * Signature: (JI)Z
+ */
+JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_NativeGraph_isEnabled
+  (JNIEnv *, jclass, jlong, jint);
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
@@ -97,11 +137,43 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_NativeGraph_newCondition
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
+ * Method:    outline
+ * Signature: (J)[J
+ */
+JNIEXPORT jlongArray JNICALL Java_com_ibm_cuda_NativeGraph_outline
+  (JNIEnv *, jclass, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
  * Method:    releaseHostFunction
  * Signature: (IJ)V
  */
 JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_releaseHostFunction
   (JNIEnv *, jclass, jint, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    remove
+ * Signature: (JI)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_remove
+  (JNIEnv *, jclass, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    removeDependency
+ * Signature: (JII)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_removeDependency
+  (JNIEnv *, jclass, jlong, jint, jint);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    setEnabled
+ * Signature: (JIZ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_setEnabled
+  (JNIEnv *, jclass, jlong, jint, jboolean);
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
@@ -118,6 +190,14 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_update
  */
 JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_updateKernel
   (JNIEnv *, jclass, jlong, jint, jlong, jint);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    upload
+ * Signature: (IJJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_upload
+  (JNIEnv *, jclass, jint, jlong, jlong);
 
 /*
  * Class:     com_ibm_cuda_NativeGraph

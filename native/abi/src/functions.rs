@@ -360,6 +360,110 @@ macro_rules! driver_functions {
             );
             10000 fn cuGraphExecDestroy(executable: CUgraphExec);
 
+            // A graph's nodes and edges
+            10000 fn cuGraphGetNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
+            10000 fn cuGraphNodeGetType(node: CUgraphNode, kind: *mut CUgraphNodeType);
+            12030 fn cuGraphNodeGetDependencies_v2(
+                node: CUgraphNode, after: *mut CUgraphNode, edges: *mut CUgraphEdgeData, count: *mut usize
+            );
+            12030 fn cuGraphAddDependencies_v2(
+                graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edges: *const CUgraphEdgeData,
+                count: usize
+            );
+            12030 fn cuGraphRemoveDependencies_v2(
+                graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edges: *const CUgraphEdgeData,
+                count: usize
+            );
+            10000 fn cuGraphDestroyNode(node: CUgraphNode);
+            10000 fn cuGraphClone(copy: *mut CUgraph, graph: CUgraph);
+            10000 fn cuGraphNodeFindInClone(twin: *mut CUgraphNode, node: CUgraphNode, copy: CUgraph);
+            11000 fn cuGraphKernelNodeGetAttribute(
+                node: CUgraphNode, id: CUlaunchAttributeID, value: *mut CUlaunchAttributeValue
+            );
+            10000 fn cuGraphMemcpyNodeGetParams(node: CUgraphNode, copy: *mut CUDA_MEMCPY3D);
+            10000 fn cuGraphMemsetNodeGetParams(node: CUgraphNode, fill: *mut CUDA_MEMSET_NODE_PARAMS);
+            10000 fn cuGraphHostNodeGetParams(node: CUgraphNode, call: *mut CUDA_HOST_NODE_PARAMS);
+            10000 fn cuGraphChildGraphNodeGetGraph(node: CUgraphNode, child: *mut CUgraph);
+            11010 fn cuGraphEventRecordNodeGetEvent(node: CUgraphNode, event: *mut CUevent);
+            11010 fn cuGraphEventWaitNodeGetEvent(node: CUgraphNode, event: *mut CUevent);
+            11020 fn cuGraphExternalSemaphoresSignalNodeGetParams(
+                node: CUgraphNode, signals: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
+            );
+            11020 fn cuGraphExternalSemaphoresWaitNodeGetParams(
+                node: CUgraphNode, waits: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS
+            );
+            11040 fn cuGraphMemAllocNodeGetParams(node: CUgraphNode, allocation: *mut CUDA_MEM_ALLOC_NODE_PARAMS);
+            11040 fn cuGraphMemFreeNodeGetParams(node: CUgraphNode, address: *mut CUdeviceptr);
+            11070 fn cuGraphBatchMemOpNodeGetParams(node: CUgraphNode, batch: *mut CUDA_BATCH_MEM_OP_NODE_PARAMS);
+            12020 fn cuGraphNodeSetParams(node: CUgraphNode, parameters: *mut CUgraphNodeParams);
+            12020 fn cuGraphExecNodeSetParams(
+                executable: CUgraphExec, node: CUgraphNode, parameters: *mut CUgraphNodeParams
+            );
+            11060 fn cuGraphNodeSetEnabled(executable: CUgraphExec, node: CUgraphNode, enabled: c_uint);
+            11060 fn cuGraphNodeGetEnabled(executable: CUgraphExec, node: CUgraphNode, enabled: *mut c_uint);
+            11010 fn cuGraphUpload(executable: CUgraphExec, stream: CUstream);
+            11040 fn cuDeviceGetGraphMemAttribute(device: CUdevice, figure: CUgraphMem_attribute, value: *mut c_void);
+            11040 fn cuDeviceSetGraphMemAttribute(device: CUdevice, figure: CUgraphMem_attribute, value: *mut c_void);
+            11040 fn cuDeviceGraphMemTrim(device: CUdevice);
+            11030 fn cuUserObjectCreate(
+                object: *mut CUuserObject, userData: *mut c_void, destroy: CUhostFn, references: c_uint, flags: c_uint
+            );
+            11030 fn cuUserObjectRelease(object: CUuserObject, references: c_uint);
+            11030 fn cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, references: c_uint, flags: c_uint);
+
+            // Green contexts
+            12040 fn cuDeviceGetDevResource(device: CUdevice, share: *mut CUdevResource, kind: CUdevResourceType);
+            12040 fn cuCtxGetDevResource(context: CUcontext, share: *mut CUdevResource, kind: CUdevResourceType);
+            12040 fn cuGreenCtxGetDevResource(green: CUgreenCtx, share: *mut CUdevResource, kind: CUdevResourceType);
+            12040 fn cuDevSmResourceSplitByCount(
+                parts: *mut CUdevResource, count: *mut c_uint, whole: *const CUdevResource, rest: *mut CUdevResource,
+                flags: c_uint, least: c_uint
+            );
+            12040 fn cuDevResourceGenerateDesc(
+                description: *mut CUdevResourceDesc, shares: *mut CUdevResource, count: c_uint
+            );
+            12040 fn cuGreenCtxCreate(
+                green: *mut CUgreenCtx, description: CUdevResourceDesc, device: CUdevice, flags: c_uint
+            );
+            12040 fn cuGreenCtxDestroy(green: CUgreenCtx);
+            12040 fn cuCtxFromGreenCtx(context: *mut CUcontext, green: CUgreenCtx);
+            12050 fn cuGreenCtxStreamCreate(stream: *mut CUstream, green: CUgreenCtx, flags: c_uint, priority: c_int);
+            12040 fn cuStreamGetGreenCtx(stream: CUstream, green: *mut CUgreenCtx);
+            12040 fn cuGreenCtxRecordEvent(green: CUgreenCtx, event: CUevent);
+            12040 fn cuGreenCtxWaitEvent(green: CUgreenCtx, event: CUevent);
+
+            // Control of contexts and streams
+            7000 fn cuDevicePrimaryCtxGetState(device: CUdevice, flags: *mut c_uint, active: *mut c_int);
+            11000 fn cuDevicePrimaryCtxSetFlags_v2(device: CUdevice, flags: c_uint);
+            2000 fn cuCtxGetDevice(device: *mut CUdevice);
+            12000 fn cuCtxGetId(context: CUcontext, id: *mut c_ulonglong);
+            3020 fn cuCtxGetApiVersion(context: CUcontext, version: *mut c_uint);
+            11000 fn cuCtxResetPersistingL2Cache();
+            11070 fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode);
+            12000 fn cuStreamGetId(stream: CUstream, id: *mut c_ulonglong);
+            11000 fn cuStreamGetAttribute(stream: CUstream, id: CUlaunchAttributeID, value: *mut CUlaunchAttributeValue);
+            11000 fn cuStreamSetAttribute(
+                stream: CUstream, id: CUlaunchAttributeID, value: *const CUlaunchAttributeValue
+            );
+            11000 fn cuStreamCopyAttributes(target: CUstream, source: CUstream);
+            11070 fn cuStreamBatchMemOp_v2(
+                stream: CUstream, count: c_uint, batch: *mut CUstreamBatchMemOpParams, flags: c_uint
+            );
+            12040 fn cuDeviceRegisterAsyncNotification(
+                device: CUdevice, callback: CUasyncCallback, userData: *mut c_void, watch: *mut CUasyncCallbackHandle
+            );
+            12040 fn cuDeviceUnregisterAsyncNotification(device: CUdevice, watch: CUasyncCallbackHandle);
+            4000 fn cuProfilerStart();
+            4000 fn cuProfilerStop();
+            12010 fn cuCoredumpGetAttribute(setting: CUcoredumpSettings, value: *mut c_void, bytes: *mut usize);
+            12010 fn cuCoredumpGetAttributeGlobal(setting: CUcoredumpSettings, value: *mut c_void, bytes: *mut usize);
+            12010 fn cuCoredumpSetAttribute(setting: CUcoredumpSettings, value: *mut c_void, bytes: *mut usize);
+            12010 fn cuCoredumpSetAttributeGlobal(setting: CUcoredumpSettings, value: *mut c_void, bytes: *mut usize);
+            12000 fn cuGetProcAddress_v2(
+                name: *const c_char, address: *mut *mut c_void, version: c_int, flags: u64,
+                outcome: *mut CUdriverProcAddressQueryResult
+            );
+
             // Modules and linking
             2010 fn cuModuleLoadDataEx(
                 module: *mut CUmodule, image: *const c_void, optionCount: c_uint, options: *mut CUjit_option,

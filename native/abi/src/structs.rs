@@ -1,4 +1,5 @@
 //! The driver's structs. A field whose name starts with `_` is padding, or stands for the unused members of a union.
+//! Rust does not zero padding that has no field, which matters where another member of a union lies over it.
 
 use crate::reflection::{NoPointer, Type, declaration};
 use crate::*;
@@ -82,6 +83,13 @@ structs! {
     }
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
+    // Control
+    CUdevResource { r#type: CUdevResourceType, _internal: [u32; 23], sm__smCount: c_uint, _rest: [u32; 11] }
+    CUstreamBatchMemOpParams {
+        operation: CUstreamBatchMemOpType, memoryBarrier__flags: c_uint, waitValue__address: CUdeviceptr,
+        waitValue__value64: u64, waitValue__flags: c_uint, _rest: [u32; 5],
+    }
+    CUasyncNotificationInfo { r#type: CUasyncNotificationType, info__overBudget__bytesOverBudget: u64 }
 
     // Arrays and textures. `a__b` is the member `a.b`.
     CUDA_ARRAY_DESCRIPTOR { Width: usize, Height: usize, Format: CUarray_format, NumChannels: c_uint }
@@ -120,10 +128,30 @@ structs! {
     CUtensorMap { opaque: [u64; 16] }
 
     // Graphs
+    CUgraphEdgeData { from_port: u8, to_port: u8, r#type: u8, _reserved: [u8; 5] }
+    CUDA_MEMCPY_NODE_PARAMS { flags: c_int, _reserved: c_int, copyCtx: CUcontext, copyParams: CUDA_MEMCPY3D }
+    CUDA_MEMSET_NODE_PARAMS {
+        dst: CUdeviceptr, pitch: usize, value: c_uint, elementSize: c_uint, width: usize, height: usize,
+    }
+    CUDA_MEMSET_NODE_PARAMS_v2 {
+        dst: CUdeviceptr, pitch: usize, value: c_uint, elementSize: c_uint, width: usize, height: usize, ctx: CUcontext,
+    }
+    CUDA_HOST_NODE_PARAMS { r#fn: *mut c_void, userData: *mut c_void }
+    CUDA_EXT_SEM_SIGNAL_NODE_PARAMS {
+        extSemArray: *mut CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS,
+        numExtSems: c_uint, _pad: u32,
+    }
+    CUDA_EXT_SEM_WAIT_NODE_PARAMS {
+        extSemArray: *mut CUexternalSemaphore, paramsArray: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS,
+        numExtSems: c_uint, _pad: u32,
+    }
+    CUDA_BATCH_MEM_OP_NODE_PARAMS {
+        ctx: CUcontext, count: c_uint, _pad0: u32, paramArray: *mut CUstreamBatchMemOpParams, flags: c_uint, _pad1: u32,
+    }
     CUDA_KERNEL_NODE_PARAMS {
         func: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint, blockDimX: c_uint, blockDimY: c_uint,
-        blockDimZ: c_uint, sharedMemBytes: c_uint, kernelParams: *mut *mut c_void, extra: *mut *mut c_void,
-        kern: CUkernel, ctx: CUcontext,
+        blockDimZ: c_uint, sharedMemBytes: c_uint, _pad: u32, kernelParams: *mut *mut c_void,
+        extra: *mut *mut c_void, kern: CUkernel, ctx: CUcontext,
     }
     CUDA_MEM_ALLOC_NODE_PARAMS {
         poolProps: CUmemPoolProps, accessDescs: *const c_void, accessDescCount: usize, bytesize: usize,

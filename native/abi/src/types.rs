@@ -18,14 +18,15 @@ pub type CUsurfObject = u64;
 pub type CUstreamCallback = Option<unsafe extern "C" fn(stream: CUstream, status: CUresult, userData: *mut c_void)>;
 /// What `cuLaunchHostFunc` calls.
 pub type CUhostFn = Option<unsafe extern "C" fn(userData: *mut c_void)>;
+/// What `cuDeviceRegisterAsyncNotification` calls.
+pub type CUasyncCallback =
+    Option<unsafe extern "C" fn(*mut crate::CUasyncNotificationInfo, userData: *mut c_void, CUasyncCallbackHandle)>;
 /// Tells the occupancy calculator how much dynamic shared memory a block of some size needs.
 pub type CUoccupancyB2DSize = Option<unsafe extern "C" fn(threads: c_int) -> usize>;
 /// A union of 64 bytes, as its words.
 pub type CUlaunchAttributeValue = [u64; 8];
 /// The value that a kernel sets to steer a conditional node.
 pub type CUgraphConditionalHandle = u64;
-/// The details of an edge of a graph. Null stands for plain edges, which are all that cuda4j makes.
-pub type CUgraphEdgeData = c_void;
 
 /// The device number that means the host, in prefetches and advice.
 pub const CU_DEVICE_CPU: CUdevice = -1;
@@ -46,7 +47,9 @@ macro_rules! handles {
 
 handles! {
     CUarray,
+    CUasyncCallbackHandle,
     CUcontext,
+    CUdevResourceDesc,
     CUevent,
     CUexternalMemory,
     CUexternalSemaphore,
@@ -55,6 +58,7 @@ handles! {
     CUgraphExec,
     CUgraphNode,
     CUgraphicsResource,
+    CUgreenCtx,
     CUkernel,
     CUlibrary,
     CUlinkState,
@@ -64,4 +68,5 @@ handles! {
     CUstream,
     CUsurfref,
     CUtexref,
+    CUuserObject,
 }

@@ -89,6 +89,11 @@ fn declarations_match_the_header() {
     let stand_ins = Path::new(env!("CARGO_TARGET_TMPDIR"));
     std::fs::create_dir_all(stand_ins.join("GL")).unwrap();
     std::fs::write(stand_ins.join("GL/gl.h"), "typedef unsigned GLuint, GLenum;\n").unwrap();
+    // NVIDIA's wheels have the profiler's typedefs, but not the header that those include.
+    let typedefs = std::fs::read_to_string(include.join("cudaProfilerTypedefs.h")).unwrap();
+    program += &typedefs.replace("#include <cudaProfiler.h>", "typedef int CUoutput_mode;");
+    program += "\n__typeof__(*(PFN_cuProfilerStart_v4000) 0) cuProfilerStart;\n";
+    program += "__typeof__(*(PFN_cuProfilerStop_v4000) 0) cuProfilerStop;\n";
     for claim in claims() {
         program += &format!("_Static_assert({claim}, \"{claim}\");\n");
     }

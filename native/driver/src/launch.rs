@@ -47,6 +47,9 @@ impl Function {
                 });
             }
             self.allow_cluster(shape, attributes)?;
+            if let Some(partition) = &stream.partition {
+                partition.allow_launch(self, shape, attributes)?;
+            }
             shape.with_config(attributes, stream.raw, |config| {
                 // SAFETY: as above, and no attribute holds a pointer that the driver follows.
                 self.device().enter(|driver| unsafe { driver.cuLaunchKernelEx(config, self.raw, pointers, null_mut()) })

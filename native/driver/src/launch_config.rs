@@ -32,7 +32,7 @@ pub enum LaunchAttribute {
 
 impl LaunchAttribute {
     /// The value is a union, written here as little-endian words.
-    fn raw(self) -> CUlaunchAttribute {
+    pub(crate) fn raw(self) -> CUlaunchAttribute {
         let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
         let number = |value: u32| [value.into(), 0, 0, 0];
         let extent = |[x, y, z]: [u32; 3]| [pair(x, y), z.into(), 0, 0];

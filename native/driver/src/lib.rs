@@ -3,6 +3,7 @@
 
 mod arguments;
 mod callback;
+pub mod control;
 mod device;
 mod error;
 mod event;

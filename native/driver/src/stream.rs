@@ -1,11 +1,13 @@
 //! Streams.
 
 use std::ptr::null_mut;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
 
 use crate::callback::{self, Callback};
+use crate::control::Partition;
 use crate::sys::answer;
 use crate::{Device, Event, Result};
 
@@ -14,6 +16,8 @@ pub struct Stream {
     pub(crate) device: &'static Device,
     pub(crate) raw: CUstream,
     owned: bool,
+    /// Where its kernels run, if not on the whole device.
+    pub(crate) partition: Option<Arc<Partition>>,
 }
 
 impl Stream {
@@ -23,12 +27,17 @@ impl Stream {
             device.enter(|driver| answer(|raw| unsafe { driver.cuStreamCreateWithPriority(raw, flags, priority) }));
         let raw = raw.map_err(|error| error.during(format_args!("create a stream with flags {flags}")))?;
         device.has_unordered_streams.fetch_or(flags & CU_STREAM_NON_BLOCKING != 0, Relaxed);
-        Ok(Self { device, raw, owned: true })
+        Ok(Self { device, raw, owned: true, partition: None })
+    }
+
+    pub(crate) fn of_partition(device: &'static Device, raw: CUstream, partition: Arc<Partition>) -> Self {
+        device.has_unordered_streams.store(true, Relaxed);
+        Self { device, raw, owned: true, partition: Some(partition) }
     }
 
     /// The legacy default stream, which is ordered against every blocking stream.
     pub fn default_of(device: &'static Device) -> Self {
-        Self { device, raw: CUstream::default(), owned: false }
+        Self { device, raw: CUstream::default(), owned: false, partition: None }
     }
 
     /// Another library's stream, which dropping leaves alone.
@@ -37,7 +46,7 @@ impl Stream {
     /// `raw` is a stream of the device's primary context, and outlives the result.
     pub unsafe fn borrowed(device: &'static Device, raw: CUstream) -> Self {
         device.has_unordered_streams.store(true, Relaxed);
-        Self { device, raw, owned: false }
+        Self { device, raw, owned: false, partition: None }
     }
 
     pub fn raw(&self) -> CUstream {
@@ -66,14 +75,20 @@ impl Stream {
             .map_err(|error| error.during(format_args!("wait for a stream of {}", self.device)))
     }
 
-    pub(crate) fn is_captured(&self) -> Result<bool> {
+    /// The number and the graph of the capture that the stream is part of, whichever library began it.
+    pub(crate) fn capture(&self) -> Result<Option<(u64, CUgraph)>> {
+        let (mut id, mut graph) = (0, CUgraph::default());
         let status = self.device.enter(|driver| {
-            // SAFETY: the stream is alive, one integer is written, and the other results are optional.
+            // SAFETY: the stream is alive, three values are written, and the other results are optional.
             answer(|status| unsafe {
-                driver.cuStreamGetCaptureInfo_v2(self.raw, status, null_mut(), null_mut(), null_mut(), null_mut())
+                driver.cuStreamGetCaptureInfo_v2(self.raw, status, &raw mut id, &raw mut graph, null_mut(), null_mut())
             })
         })?;
-        Ok(status != CU_STREAM_CAPTURE_STATUS_NONE)
+        Ok((status != CU_STREAM_CAPTURE_STATUS_NONE).then_some((id, graph)))
+    }
+
+    pub(crate) fn is_captured(&self) -> Result<bool> {
+        Ok(self.capture()?.is_some())
     }
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {

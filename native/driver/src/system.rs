@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use cuda4j_abi::*;
 
-use crate::sys::{self, Started};
+use crate::sys::{self, Started, Table};
 use crate::{Device, Error, Result};
 
 /// A working driver. It is set up on first use, never retried, and never torn down.
@@ -28,6 +28,10 @@ impl System {
     /// Why there is no device, if there is none.
     pub fn unavailable_reason() -> Option<&'static str> {
         SYSTEM.as_ref().err().map(String::as_str)
+    }
+
+    pub(crate) fn driver(&self) -> &Table {
+        &self.started.table
     }
 
     pub fn devices(&self) -> &[Device] {

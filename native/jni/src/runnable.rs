@@ -7,20 +7,42 @@ use jni::errors::Result;
 use jni::objects::JObject;
 use jni::refs::Global;
 use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVMAttachArgs};
-use jni::{Env, JavaVM, jni_sig, jni_str};
+use jni::{Env, JValue, JavaVM, jni_sig, jni_str};
 
 /// A closure that runs `runnable` on whichever thread calls it, and prints what it throws.
 pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl Fn() + Send + Sync + use<>> {
-    if runnable.is_null() {
-        return Err(jni::errors::Error::NullPtr("callback"));
+    let kept = Kept::new(env, runnable)?;
+    Ok(move || kept.call(|env, code| env.call_method(code, jni_str!("run"), jni_sig!("()V"), &[]).map(drop)))
+}
+
+/// The same for a `LongConsumer`.
+pub fn to_consumer(env: &Env, consumer: &JObject) -> Result<impl Fn(u64) + Send + Sync + use<>> {
+    let kept = Kept::new(env, consumer)?;
+    Ok(move |value: u64| {
+        let value = [JValue::Long(value as i64)];
+        kept.call(|env, code| env.call_method(code, jni_str!("accept"), jni_sig!("(J)V"), &value).map(drop));
+    })
+}
+
+struct Kept {
+    vm: JavaVM,
+    runnable: ManuallyDrop<Global<JObject<'static>>>,
+}
+
+impl Kept {
+    fn new(env: &Env, runnable: &JObject) -> Result<Self> {
+        if runnable.is_null() {
+            return Err(jni::errors::Error::NullPtr("callback"));
+        }
+        Ok(Self { vm: env.get_java_vm()?, runnable: ManuallyDrop::new(env.new_global_ref(runnable)?) })
     }
-    let kept = Kept { vm: env.get_java_vm()?, runnable: ManuallyDrop::new(env.new_global_ref(runnable)?) };
-    Ok(move || {
-        if !attach(&kept.vm) {
+
+    fn call(&self, method: impl FnOnce(&mut Env, &JObject) -> Result<()>) {
+        if !attach(&self.vm) {
             return;
         }
-        let ran = kept.vm.with_local_frame(8, |env| {
-            let outcome = env.call_method(&*kept.runnable, jni_str!("run"), jni_sig!("()V"), &[]).map(drop);
+        let ran = self.vm.with_local_frame(8, |env| {
+            let outcome = method(env, &self.runnable);
             if env.exception_check() {
                 env.exception_describe();
                 return Ok(());
@@ -28,14 +50,9 @@ pub fn to_closure(env: &Env, runnable: &JObject) -> Result<impl Fn() + Send + Sy
             outcome
         });
         if let Err(error) = ran {
-            log::warn!("cannot run a stream callback: {error}");
+            log::warn!("cannot run a callback: {error}");
         }
-    })
-}
-
-struct Kept {
-    vm: JavaVM,
-    runnable: ManuallyDrop<Global<JObject<'static>>>,
+    }
 }
 
 impl Drop for Kept {

@@ -11,6 +11,10 @@ pub fn cuCtxSetCurrent(context: CUcontext) -> Result {
     Ok(())
 }
 
+pub fn cuCtxGetDevice(device: Out<CUdevice>) -> Result {
+    device.set(driver()?.require_current()?.device as CUdevice)
+}
+
 pub fn cuCtxSynchronize() -> Result {
     let context = healthy_context()?;
     context.captures.refuse_synchronize()?;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use cuda4j_abi::*;
 use parking_lot::Mutex;
 
+use super::action::Action;
 use super::{Graph, Step};
-use crate::sys::answer;
+use crate::sys::{Table, answer};
 use crate::{Device, Result, Stream};
 
 /// An instantiated graph. Dropping it does not wait: the driver lets its launches finish.
@@ -71,6 +72,45 @@ impl Executable {
             })
         });
         updated.map_err(|error| error.during("update a kernel node"))
+    }
+
+    /// Makes the node of `step` do what the only node of `model` does. The graph that this was made from is unchanged.
+    pub fn imitate(&self, step: Step, model: &Graph) -> Result<()> {
+        let raw = self.raw.lock();
+        // SAFETY: the executable is alive and locked, and `with_model` lends the rest.
+        self.origin.with_model(step, model, |driver, node, like| unsafe {
+            let (kind, action) = Action::of(driver, like)?;
+            driver.cuGraphExecNodeSetParams(*raw, node, &mut action.to_parameters(kind, self.device.context()?)?)
+        })
+    }
+
+    pub fn is_enabled(&self, step: Step) -> Result<bool> {
+        // SAFETY: `with_switch` lends both, and one integer is written.
+        self.with_switch(step, |driver, raw, node| answer(|on| unsafe { driver.cuGraphNodeGetEnabled(raw, node, on) }))
+            .map(|on| on != 0)
+    }
+
+    pub fn set_enabled(&self, step: Step, on: bool) -> Result<()> {
+        // SAFETY: `with_switch` lends both.
+        self.with_switch(step, |driver, raw, node| unsafe { driver.cuGraphNodeSetEnabled(raw, node, on.into()) })
+    }
+
+    fn with_switch<T>(
+        &self,
+        step: Step,
+        work: impl FnOnce(&Table, CUgraphExec, CUgraphNode) -> Result<T>,
+    ) -> Result<T> {
+        let raw = self.raw.lock();
+        (self.origin.with_part(|driver, part| work(driver, *raw, part.only_node(driver, step)?)))
+            .map_err(|error| error.with_note("Only a launch, a copy or a fill can be disabled."))
+    }
+
+    /// Queues the set-up that a first launch would otherwise do.
+    pub fn upload(&self, stream: &Stream) -> Result<()> {
+        let raw = self.raw.lock();
+        // SAFETY: the executable is alive and locked, and the stream is alive.
+        let queued = stream.device.enter(|driver| unsafe { driver.cuGraphUpload(*raw, stream.raw) });
+        queued.map_err(|error| error.during("upload a graph"))
     }
 }
 

@@ -3,12 +3,17 @@
 //! Kernels, copies, fills, host functions and events enter a graph by being captured from a stream, so they have no
 //! second implementation here. The buffers and modules that a graph uses are the caller's to keep alive.
 
+mod action;
+mod editing;
 mod executable;
 mod gate;
 mod host_function;
+mod memory;
+mod outline;
 mod template;
 
 pub use executable::Executable;
 pub(crate) use gate::CaptureGate;
 pub use host_function::HostFunction;
+pub use outline::Outline;
 pub use template::{Graph, Step};

@@ -34,10 +34,17 @@ struct State {
     ruined: bool,
 }
 
-struct Part {
-    raw: CUgraph,
-    /// The last nodes of each step.
-    steps: Vec<Vec<CUgraphNode>>,
+pub(super) struct Part {
+    pub raw: CUgraph,
+    pub steps: Vec<Ends>,
+}
+
+/// Where a step joins the rest of its graph.
+pub(super) struct Ends {
+    /// The nodes that it waits for.
+    pub after: Vec<CUgraphNode>,
+    /// The nodes that whatever follows it waits for. A step that added none passes `after` on.
+    pub last: Vec<CUgraphNode>,
 }
 
 struct Capture {
@@ -46,13 +53,18 @@ struct Capture {
     part: usize,
     /// Whether the capture makes a new graph, which then takes the part's place.
     whole: bool,
+    after: Vec<CUgraphNode>,
 }
 
 impl Part {
-    fn nodes_of(&self, steps: &[Step]) -> Result<Vec<CUgraphNode>> {
+    pub fn step(&self, step: Step) -> Result<&Ends> {
+        self.steps.get(step).ok_or_else(|| Error::invalid(format_args!("there is no node {step}")))
+    }
+
+    pub fn nodes_of(&self, steps: &[Step]) -> Result<Vec<CUgraphNode>> {
         let mut nodes = Vec::new();
         for &step in steps {
-            nodes.extend(self.steps.get(step).ok_or_else(|| Error::invalid(format_args!("there is no node {step}")))?);
+            nodes.extend(&self.step(step)?.last);
         }
         // The driver refuses an edge that is given twice.
         nodes.sort_unstable_by_key(|node: &CUgraphNode| node.0);
@@ -60,8 +72,8 @@ impl Part {
         Ok(nodes)
     }
 
-    fn push(&mut self, nodes: Vec<CUgraphNode>) -> Step {
-        self.steps.push(nodes);
+    fn push(&mut self, after: Vec<CUgraphNode>, last: Vec<CUgraphNode>) -> Step {
+        self.steps.push(Ends { after, last });
         self.steps.len() - 1
     }
 }
@@ -70,8 +82,12 @@ impl Graph {
     pub fn new(device: &'static Device) -> Result<Self> {
         // SAFETY: writes one handle.
         let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuGraphCreate(raw, 0) }))?;
-        let state = State { parts: vec![Part { raw, steps: Vec::new() }], capture: None, ruined: false };
-        Ok(Self { shared: Arc::new(Shared { device, state: Mutex::new(state) }), part: 0 })
+        Ok(Self::owning(device, Part { raw, steps: Vec::new() }))
+    }
+
+    pub(super) fn owning(device: &'static Device, whole: Part) -> Self {
+        let state = State { parts: vec![whole], capture: None, ruined: false };
+        Self { shared: Arc::new(Shared { device, state: Mutex::new(state) }), part: 0 }
     }
 
     pub(super) fn device(&self) -> &'static Device {
@@ -93,6 +109,10 @@ impl Graph {
         self.edit(|driver, state| work(driver, state.parts[self.part].raw))
     }
 
+    pub(super) fn with_part<T>(&self, work: impl FnOnce(&Table, &mut Part) -> Result<T>) -> Result<T> {
+        self.edit(|driver, state| work(driver, &mut state.parts[self.part]))
+    }
+
     /// Runs `work` on the one node that `step` added.
     pub(super) fn with_node<T>(&self, step: Step, work: impl FnOnce(&Table, CUgraphNode) -> Result<T>) -> Result<T> {
         self.edit(|driver, state| match state.parts[self.part].nodes_of(&[step])?[..] {
@@ -111,10 +131,11 @@ impl Graph {
         let thread = gate.begin_capture();
         let begun = self.edit(|driver, state| {
             let part = &state.parts[self.part];
+            let nodes = part.nodes_of(after.unwrap_or_default())?;
             // SAFETY: the stream and the graph are alive, and the nodes are the graph's own.
             unsafe {
-                match after.map(|steps| part.nodes_of(steps)).transpose()? {
-                    Some(nodes) => driver.cuStreamBeginCaptureToGraph(
+                match after {
+                    Some(_) => driver.cuStreamBeginCaptureToGraph(
                         stream.raw,
                         part.raw,
                         list(&nodes),
@@ -125,7 +146,7 @@ impl Graph {
                     None => driver.cuStreamBeginCapture_v2(stream.raw, MODE),
                 }
             }?;
-            state.capture = Some(Capture { stream, thread, part: self.part, whole: after.is_none() });
+            state.capture = Some(Capture { stream, thread, part: self.part, whole: after.is_none(), after: nodes });
             Ok(())
         });
         begun.inspect_err(|_| gate.end_capture(thread)).map_err(|error| error.during("begin a capture"))
@@ -145,7 +166,7 @@ impl Graph {
             let part = &mut state.parts[self.part];
             let nodes = part.nodes_of(after)?;
             let node = answer(|node| add(driver, node, part.raw, list(&nodes), nodes.len()))?;
-            Ok(part.push(vec![node]))
+            Ok(part.push(nodes, vec![node]))
         })
     }
 
@@ -263,7 +284,7 @@ impl State {
         if capture.whole {
             destroy(device, std::mem::replace(part, Part { raw: graph, steps: Vec::new() }).raw);
         }
-        Ok(part.push(last))
+        Ok(part.push(capture.after, last))
     }
 }
 

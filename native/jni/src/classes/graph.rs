@@ -2,11 +2,12 @@
 
 use cuda4j_abi::{CU_GRAPH_COND_TYPE_IF, CU_GRAPH_COND_TYPE_WHILE};
 use cuda4j_driver::Device;
-use cuda4j_driver::graph::{Executable, Graph, HostFunction, Step};
+use cuda4j_driver::graph::{Executable, Graph, HostFunction, Outline, Step};
 use jni::Env;
 use jni::objects::{JIntArray, JLongArray, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 
+use super::control::new_longs;
 use super::event::EVENTS;
 use super::stream::{shared_stream, with_stream};
 use crate::boundary::Result;
@@ -21,6 +22,21 @@ fn steps(env: &Env, array: &JIntArray) -> Result<Vec<Step>> {
     let mut steps = vec![0; array.len(env)?];
     array.get_region(env, 0, &mut steps)?;
     Ok(steps.into_iter().map(|step| step as Step).collect())
+}
+
+/// Writes nodes as `GraphNode.read` takes them. Each list starts with its length.
+fn encode(nodes: &[Outline], words: &mut Vec<u64>) {
+    words.push(nodes.len() as u64);
+    for node in nodes {
+        let edges = node.after.iter().map(|&(place, early)| 2 * place as u64 + u64::from(early)).collect();
+        let kernel = node.kernel.chars().map(u64::from).collect();
+        words.push(node.kind.into());
+        for list in [&edges, &kernel, &node.numbers] {
+            words.push(Vec::len(list) as u64);
+            words.extend(list);
+        }
+        encode(&node.children, words);
+    }
 }
 
 natives! { NativeGraph, Runtime;
@@ -86,6 +102,48 @@ natives! { NativeGraph, Runtime;
         let (step, body) = unsafe { GRAPHS.get(graph)?.add_conditional(condition as u64, kind, &steps(env, &after)?) }?;
         body_out.set_region(env, 0, &[GRAPHS.add(body)])?;
         Ok(step as jint)
+    }
+
+    fn addDependency(_, graph: jlong, earlier: jint, later: jint) {
+        Ok(GRAPHS.get(graph)?.add_dependency(earlier as Step, later as Step)?)
+    }
+
+    fn removeDependency(_, graph: jlong, earlier: jint, later: jint) {
+        Ok(GRAPHS.get(graph)?.remove_dependency(earlier as Step, later as Step)?)
+    }
+
+    fn remove(_, graph: jlong, step: jint) {
+        Ok(GRAPHS.get(graph)?.remove(step as Step)?)
+    }
+
+    fn copy(_, graph: jlong) -> jlong {
+        Ok(GRAPHS.add(GRAPHS.get(graph)?.copy()?))
+    }
+
+    fn outline(env, graph: jlong) -> JLongArray<'local> {
+        let mut words = Vec::new();
+        encode(&GRAPHS.get(graph)?.outline()?, &mut words);
+        new_longs(env, &words)
+    }
+
+    fn imitate(_, graph: jlong, step: jint, model: jlong) {
+        Ok(GRAPHS.get(graph)?.imitate(step as Step, &*GRAPHS.get(model)?)?)
+    }
+
+    fn imitateInExecutable(_, executable: jlong, step: jint, model: jlong) {
+        Ok(EXECUTABLES.get(executable)?.imitate(step as Step, &*GRAPHS.get(model)?)?)
+    }
+
+    fn isEnabled(_, executable: jlong, step: jint) -> jboolean {
+        Ok(EXECUTABLES.get(executable)?.is_enabled(step as Step)?)
+    }
+
+    fn setEnabled(_, executable: jlong, step: jint, enabled: jboolean) {
+        Ok(EXECUTABLES.get(executable)?.set_enabled(step as Step, enabled)?)
+    }
+
+    fn upload(_, device: jint, stream: jlong, executable: jlong) {
+        Ok(with_stream(device, stream, |stream| EXECUTABLES.get(executable)?.upload(stream))?)
     }
 
     fn writeDot(env, graph: jlong, path: JString<'local>) {

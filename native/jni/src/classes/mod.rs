@@ -6,6 +6,7 @@ mod arena_hold;
 mod array;
 mod buffer;
 mod compiler;
+mod control;
 mod cpp_names;
 mod cuda;
 mod device;

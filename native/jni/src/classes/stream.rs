@@ -11,7 +11,7 @@ use crate::enums;
 use crate::error_codes::query_code;
 use crate::handles::Handles;
 
-static STREAMS: Handles<Stream> = Handles::new("stream");
+pub static STREAMS: Handles<Stream> = Handles::new("stream");
 
 /// Runs `work` on the stream that `handle` names. Handle 0 is the default stream of `device`.
 #[inline]

@@ -9,6 +9,7 @@ module openj9.cuda {
 
   exports com.ibm.cuda;
   exports com.ibm.cuda.compiler;
+  exports com.ibm.cuda.control;
   exports com.ibm.cuda.profiling;
   exports com.ibm.cuda.query;
   exports com.ibm.cuda.sharing;

@@ -24,10 +24,14 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaLinker;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.control.BudgetWatch;
+import com.ibm.cuda.control.CudaPartition;
+import com.ibm.cuda.control.DeviceControl;
 import cuda4j.tests.support.Threads;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -50,6 +54,26 @@ class DriverCallTest {
   };
 
   @TempDir static Path folder;
+
+  @Test
+  void theProfilerIsToldAndNoticesArrive() throws Exception {
+    MockDriver.install(folder)
+        .run(
+            () -> {
+              var device = new CudaDevice(1);
+              new DeviceControl(device).setProfiling(true);
+              assertEquals("start in 11", MockDriver.state().heard());
+              new DeviceControl(device).setProfiling(false);
+              assertEquals("stop in 11", MockDriver.state().heard());
+
+              var excess = new CompletableFuture<Long>();
+              var watch = new BudgetWatch(device, excess::complete);
+              assertEquals(5_000_000_000L, excess.get());
+              watch.close();
+              assertEquals("unregister 9", MockDriver.state().heard());
+              assertCode(CudaError.NotSupported, () -> CudaPartition.split(device, 1, 8), "12.4");
+            });
+  }
 
   @Test
   void contextsAreMadeWhenNeededAndTheCallersIsPutBack() throws Exception {

@@ -1,5 +1,5 @@
 /*
- * A driver that runs nothing and tells what it was asked, through its devices' names. It has only
+ * A driver that runs nothing and tells what it was asked, through its devices' names. It has few but
  * the oldest and most basic symbols. MOCK_VERSION and MOCK_INIT set what it says at the start.
  */
 #include <stdint.h>
@@ -120,3 +120,15 @@ int cuLinkComplete(uintptr_t linker, const char **image, size_t *size) {
   return compile(link_count, link_keys, link_values, 2.5f);
 }
 int cuLinkDestroy(uintptr_t linker) { return 0; }
+
+int cuProfilerStart(void) { return HEAR("start in %d", (int)current); }
+int cuProfilerStop(void) { return HEAR("stop in %d", (int)current); }
+
+/* Gives a notice of an unknown kind and then one of an excess, before it has even answered. */
+int cuDeviceRegisterAsyncNotification(int device, void (*notify)(uint64_t *, void *, uintptr_t), void *data,
+                                      uintptr_t *out) {
+  notify((uint64_t[]){2, 1}, data, 9);
+  notify((uint64_t[]){1, 5000000000}, data, 9);
+  return ANSWER(9);
+}
+int cuDeviceUnregisterAsyncNotification(int device, uintptr_t watch) { return HEAR("unregister %d", (int)watch); }

@@ -1,12 +1,14 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.CudaGraphBuilder.KernelNode;
+import com.ibm.cuda.CudaGraphBuilder.Node;
 import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.internal.Allocation;
 import com.ibm.cuda.internal.Capture;
 import com.ibm.cuda.internal.Holdings;
 import com.ibm.cuda.internal.NativeHandle;
 import java.io.IOException;
+import java.nio.LongBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,7 +48,7 @@ public final class CudaGraph implements AutoCloseable {
 
   private NativeHandle description;
   private Holdings holdings;
-  private final Map<KernelNode, Holdings> kernels;
+  private final Map<Node, Holdings> nodes;
   private List<Allocation.Tracker> pooled = List.of();
   private @Nullable CudaStream streamForUpdates;
 
@@ -55,13 +57,13 @@ public final class CudaGraph implements AutoCloseable {
       CudaDevice device,
       NativeHandle description,
       Holdings holdings,
-      @Nullable Map<KernelNode, Holdings> kernels)
+      @Nullable Map<Node, Holdings> nodes)
       throws CudaException {
     this.device = device;
     this.description = description.unlisted();
     this.holdings = holdings;
-    this.captured = kernels == null;
-    this.kernels = kernels == null ? Map.of() : new HashMap<>(kernels);
+    this.captured = nodes == null;
+    this.nodes = nodes == null ? Map.of() : new HashMap<>(nodes);
     findPooled();
     try (NativeHandle.Use graph = description.use()) {
       executable =
@@ -119,6 +121,22 @@ public final class CudaGraph implements AutoCloseable {
   }
 
   /**
+   * Queues the set-up that the first launch would otherwise do, without running the graph.
+   *
+   * @param stream the stream that will launch it
+   * @throws CudaException if the driver refuses
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void upload(CudaStream stream) throws CudaException {
+    stream.checkOn(device, "graph");
+    stream.state.refuseInCapture("upload a graph");
+    try (NativeHandle.Use graph = executable.use();
+        NativeHandle.Use queue = stream.state.handle.use()) {
+      NativeGraph.upload(stream.state.deviceId, queue.value(), graph.value());
+    }
+  }
+
+  /**
    * Gives a captured graph new arguments, by capturing the same operations again. This costs much
    * less than a new graph. Launches that are already queued keep the old arguments.
    *
@@ -164,11 +182,7 @@ public final class CudaGraph implements AutoCloseable {
         Draft draft = new Draft(device)) {
       lock.lock();
       try (NativeHandle.Use like = draft.description.use()) {
-        Holdings earlier = kernels.get(node);
-        if (earlier == null) {
-          throw new IllegalArgumentException(
-              "the node is not one of this graph's, or is inside a conditional");
-        }
+        Holdings earlier = holdingsOf(node);
         if (streamForUpdates == null) {
           streamForUpdates = NativeGraph.streamForCapture(device);
         }
@@ -177,12 +191,122 @@ public final class CudaGraph implements AutoCloseable {
                 streamForUpdates,
                 stream -> node.kernel.launch(grid.withStream(stream), parameters));
         NativeGraph.updateKernel(graph.value(), node.step, like.value(), step);
-        kernels.put(node, draft.exchange(earlier));
+        nodes.put(node, draft.exchange(earlier));
         findPooled();
       } finally {
         lock.unlock();
       }
     }
+  }
+
+  /**
+   * Gives a node of any kind new arguments, as in {@code graph.update(node, like -> like.copy(a,
+   * b))}. Launches that are already queued keep the old ones. A kernel keeps its grid's attributes,
+   * a copy or fill must be of one dimension, and a child must keep its shape.
+   *
+   * @param node a node from this graph's builder that stands for one operation, outside any
+   *     conditional
+   * @param replacement adds one operation of the same kind
+   * @throws IllegalArgumentException if the node is not this graph's
+   * @throws CudaException if the change is refused
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void update(Node node, CudaGraphBuilder.Body replacement) throws CudaException {
+    Objects.requireNonNull(node, "node");
+    try (NativeHandle.Use graph = executable.use();
+        Draft draft = new Draft(device);
+        CudaGraphBuilder model = new CudaGraphBuilder(device)) {
+      replacement.describe(model);
+      model.describeTo(draft.holdings, like -> imitate(graph.value(), node, like, draft));
+    }
+  }
+
+  private Node imitate(long graph, Node node, long like, Draft draft) throws CudaException {
+    lock.lock();
+    try (NativeHandle.Use origin = description.use()) {
+      Holdings earlier = holdingsOf(node);
+      NativeGraph.imitateInExecutable(graph, node.step, like);
+      // Until the description has followed, both the old and the new are in use.
+      earlier.keepAll(draft.holdings);
+      NativeGraph.imitate(origin.value(), node.step, like);
+      nodes.put(node, draft.exchange(earlier));
+      return node;
+    } finally {
+      findPooled();
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Makes later launches skip a node, or run it again. What follows it still waits for what comes
+   * before it. A {@link #copy}, or a builder's child, starts with every node enabled.
+   *
+   * @param node one launch, copy or fill from this graph's builder, outside any conditional
+   * @param enabled whether it runs
+   * @throws IllegalArgumentException if the node is not this graph's
+   * @throws CudaException if it is of another kind
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void setEnabled(Node node, boolean enabled) throws CudaException {
+    try (NativeHandle.Use graph = executable.use()) {
+      NativeGraph.setEnabled(graph.value(), stepOf(node), enabled);
+    }
+  }
+
+  /**
+   * Tells what {@link #setEnabled} has chosen.
+   *
+   * @param node a node that it would take
+   * @return whether the node runs
+   * @throws CudaException if it is of another kind
+   */
+  public boolean isEnabled(Node node) throws CudaException {
+    try (NativeHandle.Use graph = executable.use()) {
+      return NativeGraph.isEnabled(graph.value(), stepOf(node));
+    }
+  }
+
+  /**
+   * Makes a graph that does the same, on the same buffers, but is updated separately and can run at
+   * the same time. The builder's nodes name its nodes too.
+   *
+   * @return the copy, which must be closed
+   * @throws CudaException if the graph has allocations or conditionals
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public CudaGraph copy() throws CudaException {
+    Holdings shared = new Holdings();
+    Map<Node, Holdings> each = new HashMap<>();
+    Reader<Long> copier =
+        graph -> {
+          shared.keepAll(holdings);
+          nodes.forEach(
+              (node, kept) -> each.computeIfAbsent(node, n -> new Holdings()).keepAll(kept));
+          return NativeGraph.copy(graph);
+        };
+    NativeHandle twin = null;
+    try {
+      twin = NativeGraph.owning(device.getDeviceId(), describeTo(null, copier));
+      return new CudaGraph(device, twin, shared, captured ? null : each);
+    } catch (Throwable thrown) {
+      if (twin != null) {
+        twin.close();
+      }
+      shared.release();
+      each.values().forEach(Holdings::release);
+      throw thrown;
+    }
+  }
+
+  /**
+   * Reads the graph back from the driver, with whatever other libraries put in it.
+   *
+   * @return its nodes as they are now
+   * @throws CudaException if the driver cannot describe them
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public List<GraphNode> getNodes() throws CudaException {
+    return GraphNode.read(LongBuffer.wrap(describeTo(null, NativeGraph::outline)));
   }
 
   /**
@@ -217,22 +341,22 @@ public final class CudaGraph implements AutoCloseable {
     executable.close();
   }
 
-  interface Reader {
-    int read(long description) throws CudaException;
+  interface Reader<T> {
+    T read(long description) throws CudaException;
   }
 
   /**
    * Lends the graph's description. Whoever copies it passes holdings, which then keep what this
    * graph does.
    */
-  int describeTo(@Nullable Holdings copier, Reader reader) throws CudaException {
+  <T> T describeTo(@Nullable Holdings copier, Reader<T> reader) throws CudaException {
     NativeHandle.Use open = executable.use();
     try (open) {
       lock.lock();
       try (NativeHandle.Use graph = description.use()) {
         if (copier != null) {
           copier.keepAll(holdings);
-          kernels.values().forEach(copier::keepAll);
+          nodes.values().forEach(copier::keepAll);
         }
         return reader.read(graph.value());
       } finally {
@@ -241,10 +365,30 @@ public final class CudaGraph implements AutoCloseable {
     }
   }
 
+  private Holdings holdingsOf(Node node) {
+    Holdings kept = nodes.get(node);
+    if (kept == null) {
+      throw new IllegalArgumentException(
+          "the node is not one of this graph's, or is a conditional or inside one");
+    }
+    return kept;
+  }
+
+  private int stepOf(Node node) {
+    Objects.requireNonNull(node, "node");
+    lock.lock();
+    try {
+      holdingsOf(node);
+      return node.step;
+    } finally {
+      lock.unlock();
+    }
+  }
+
   private void findPooled() {
     Holdings all = new Holdings();
     holdings.trackers().forEach(all::follow);
-    kernels.values().forEach(kernel -> kernel.trackers().forEach(all::follow));
+    nodes.values().forEach(node -> node.trackers().forEach(all::follow));
     pooled = all.trackers();
   }
 
@@ -256,7 +400,7 @@ public final class CudaGraph implements AutoCloseable {
       streamForUpdates.close();
     }
     holdings.release();
-    kernels.values().forEach(Holdings::release);
+    nodes.values().forEach(Holdings::release);
   }
 
   /** A fresh capture. Closing it releases whatever it then has, unless a graph has taken that. */
@@ -281,6 +425,7 @@ public final class CudaGraph implements AutoCloseable {
 
     Holdings exchange(Holdings old) {
       Holdings fresh = holdings;
+      fresh.succeed(old);
       holdings = old;
       return fresh;
     }

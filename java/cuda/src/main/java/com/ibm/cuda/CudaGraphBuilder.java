@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * Makes a {@link CudaGraph} from nodes, each of which waits for the ones that it is added after.
  * Nodes with no such order between them may run at once. It needs a driver for CUDA 12.3 or later.
  *
- * <p>One thread at a time may use a builder. Once it has failed to add a node, it can only be
+ * <p>One thread at a time may use a builder. Once it has failed to change the graph, it can only be
  * closed.
  */
 public final class CudaGraphBuilder implements AutoCloseable {
@@ -24,6 +24,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
   public static sealed class Node permits KernelNode {
     final CudaGraphBuilder builder;
     final int step;
+    private boolean removed;
 
     private Node(CudaGraphBuilder builder, int step) {
       this.builder = builder;
@@ -64,11 +65,11 @@ public final class CudaGraphBuilder implements AutoCloseable {
     }
   }
 
-  /** Code that fills the body of a conditional node. */
+  /** Code that fills the body of a conditional node, or describes a node's replacement. */
   @FunctionalInterface
   public interface Body {
     /**
-     * Adds the body's nodes, which may be kernels, copies, fills, children and conditionals.
+     * Adds the nodes. A conditional's may be kernels, copies, fills, children and conditionals.
      *
      * @param body a builder that works until this returns, and is neither built nor closed
      * @throws CudaException if a node is refused
@@ -84,11 +85,19 @@ public final class CudaGraphBuilder implements AutoCloseable {
     int add(long graph, int[] after) throws CudaException;
   }
 
+  private interface NodeMaker<N extends Node> {
+    N make(Holdings holdings) throws CudaException;
+  }
+
+  private interface Change {
+    void apply(long graph) throws CudaException;
+  }
+
   /** What a builder shares with those of its bodies. */
   private static final class Whole {
     final CudaDevice device;
     final Holdings holdings = new Holdings();
-    final Map<KernelNode, Holdings> kernels = new HashMap<>();
+    final Map<Node, Holdings> nodes = new HashMap<>();
     final GraphMemory memory = new GraphMemory();
     int unusedConditions;
     boolean failed;
@@ -132,25 +141,8 @@ public final class CudaGraphBuilder implements AutoCloseable {
    */
   public KernelNode kernel(CudaKernel kernel, CudaGrid grid, Parameters parameters, Node... after)
       throws CudaException {
-    // A node that can be updated keeps its own things, so that it can let them go.
-    Holdings holdings = isBody ? whole.holdings : new Holdings();
-    try {
-      KernelNode node =
-          new KernelNode(
-              this,
-              capture(
-                  stream -> kernel.launch(grid.withStream(stream), parameters), holdings, after),
-              kernel);
-      if (!isBody) {
-        whole.kernels.put(node, holdings);
-      }
-      return node;
-    } catch (CudaException | RuntimeException failure) {
-      if (!isBody) {
-        holdings.release();
-      }
-      throw failure;
-    }
+    CudaGraph.Work launch = stream -> kernel.launch(grid.withStream(stream), parameters);
+    return updatable(holdings -> new KernelNode(this, capture(launch, holdings, after), kernel));
   }
 
   /**
@@ -242,13 +234,13 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @throws CudaException if the node is refused
    */
   public Node child(CudaGraph child, Node... after) throws CudaException {
-    return new Node(
-        this,
-        addStep(
-            after,
-            (graph, steps) ->
-                child.describeTo(
-                    whole.holdings, source -> NativeGraph.addChild(graph, source, steps))));
+    return updatable(
+        holdings -> {
+          Addition addition =
+              (graph, steps) ->
+                  child.describeTo(holdings, source -> NativeGraph.addChild(graph, source, steps));
+          return new Node(this, addStep(after, addition));
+        });
   }
 
   /**
@@ -261,7 +253,8 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @throws CudaException if the node is refused
    */
   public Node add(CudaGraph.Work work, Node... after) throws CudaException {
-    return new Node(this, capture(Objects.requireNonNull(work, "work"), whole.holdings, after));
+    Objects.requireNonNull(work, "work");
+    return updatable(holdings -> new Node(this, capture(work, holdings, after)));
   }
 
   /**
@@ -322,6 +315,55 @@ public final class CudaGraphBuilder implements AutoCloseable {
   }
 
   /**
+   * Makes a node wait for another as well, whichever was added first.
+   *
+   * @param earlier any node of this builder
+   * @param later a node that stands for one operation
+   * @throws CudaException if it stands for several, or would then wait for itself
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void addDependency(Node earlier, Node later) throws CudaException {
+    int from = stepOf(earlier);
+    int to = stepOf(later);
+    change(raw -> NativeGraph.addDependency(raw, from, to));
+  }
+
+  /**
+   * Stops a node from waiting directly for another, if it does.
+   *
+   * @param earlier any node of this builder
+   * @param later a node that stands for one operation
+   * @throws CudaException if it stands for several, or the graph has allocations
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void removeDependency(Node earlier, Node later) throws CudaException {
+    int from = stepOf(earlier);
+    int to = stepOf(later);
+    change(raw -> NativeGraph.removeDependency(raw, from, to));
+  }
+
+  /**
+   * Takes a node out with its dependencies, so that what followed it no longer waits for what came
+   * before it.
+   *
+   * @param node a node that stands for one operation, other than a conditional
+   * @throws CudaException if it is not such a one, or the graph has allocations
+   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   */
+  public void remove(Node node) throws CudaException {
+    int step = stepOf(node);
+    change(
+        raw -> {
+          NativeGraph.remove(raw, step);
+          node.removed = true;
+          Holdings kept = whole.nodes.remove(node);
+          if (kept != null) {
+            kept.release();
+          }
+        });
+  }
+
+  /**
    * Finishes the graph, and closes this builder.
    *
    * @return the graph
@@ -336,7 +378,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
           }
           whole.memory.closeBuffers();
           whole.memory.freeClosed(raw);
-          CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.kernels);
+          CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.nodes);
           finished = true;
           return built;
         });
@@ -357,10 +399,36 @@ public final class CudaGraphBuilder implements AutoCloseable {
         whole.memory.closeBuffers();
         graph.close();
         whole.holdings.release();
-        whole.kernels.values().forEach(Holdings::release);
+        whole.nodes.values().forEach(Holdings::release);
       }
     } finally {
       busy.set(false);
+    }
+  }
+
+  /** Lends the graph so far to a copier, whose holdings then keep what this one's do. */
+  <T> T describeTo(Holdings copier, CudaGraph.Reader<T> reader) throws CudaException {
+    return edit(
+        raw -> {
+          copier.keepAll(whole.holdings);
+          whole.nodes.values().forEach(copier::keepAll);
+          return reader.read(raw);
+        });
+  }
+
+  /** A node that can be updated keeps its own things, so that it can let them go. */
+  private <N extends Node> N updatable(NodeMaker<N> maker) throws CudaException {
+    if (isBody) {
+      return maker.make(whole.holdings);
+    }
+    Holdings holdings = new Holdings();
+    try {
+      N node = maker.make(holdings);
+      whole.nodes.put(node, holdings);
+      return node;
+    } catch (Throwable thrown) {
+      holdings.release();
+      throw thrown;
     }
   }
 
@@ -419,7 +487,18 @@ public final class CudaGraphBuilder implements AutoCloseable {
     if (!equals(node.builder)) {
       throw new IllegalArgumentException("a node can follow only nodes of the same builder");
     }
+    if (node.removed) {
+      throw new IllegalArgumentException("the node has been removed");
+    }
     return node.step;
+  }
+
+  private void change(Change change) throws CudaException {
+    edit(
+        raw -> {
+          change.apply(raw);
+          return raw;
+        });
   }
 
   private <T> T edit(Edit<T> edit) throws CudaException {

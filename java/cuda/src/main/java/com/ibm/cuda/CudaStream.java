@@ -60,7 +60,7 @@ public final class CudaStream implements AutoCloseable {
     this(device.getDeviceId(), createWithPriority(device.getDeviceId(), flags, priority));
   }
 
-  private CudaStream(int deviceId, long handle) {
+  CudaStream(int deviceId, long handle) {
     this(new StreamState(deviceId, handle, CudaStream::destroy));
   }
 

@@ -69,6 +69,8 @@ final class NativeGraph {
   static native int addConditional(
       long graph, long condition, boolean repeat, int[] after, long[] body) throws CudaException;
 
+  static native void addDependency(long graph, int earlier, int later) throws CudaException;
+
   static native int addFree(long graph, long address, int[] after) throws CudaException;
 
   static native long captureHostFunction(int deviceId, long stream, Runnable function)
@@ -78,20 +80,39 @@ final class NativeGraph {
 
   static native void captureWait(int deviceId, long stream, long event) throws CudaException;
 
+  static native long copy(long graph) throws CudaException;
+
   static native void destroyExecutable(int deviceId, long executable) throws CudaException;
 
+  static native void imitate(long graph, int step, long model) throws CudaException;
+
+  static native void imitateInExecutable(long executable, int step, long model)
+      throws CudaException;
+
   static native long instantiate(long graph) throws CudaException;
+
+  static native boolean isEnabled(long executable, int step) throws CudaException;
 
   static native void launch(int deviceId, long stream, long executable) throws CudaException;
 
   static native long newCondition(long graph, boolean initial) throws CudaException;
 
+  static native long[] outline(long graph) throws CudaException;
+
   static native void releaseHostFunction(int deviceId, long function) throws CudaException;
+
+  static native void remove(long graph, int step) throws CudaException;
+
+  static native void removeDependency(long graph, int earlier, int later) throws CudaException;
+
+  static native void setEnabled(long executable, int step, boolean enabled) throws CudaException;
 
   static native void update(long executable, long like) throws CudaException;
 
   static native void updateKernel(long executable, int step, long like, int likeStep)
       throws CudaException;
+
+  static native void upload(int deviceId, long stream, long executable) throws CudaException;
 
   static native void writeDot(long graph, String path) throws CudaException;
 

@@ -13,6 +13,11 @@ final class PackageAccess extends Access {
   }
 
   @Override
+  public CudaStream stream(int deviceId, long stream) {
+    return new CudaStream(deviceId, stream);
+  }
+
+  @Override
   public Allocation allocation(CudaBuffer buffer) {
     buffer.checkOpen();
     return buffer.allocation;

@@ -39,6 +39,15 @@ public abstract class Access {
   public abstract StreamState state(CudaStream stream);
 
   /**
+   * Makes a stream.
+   *
+   * @param deviceId its device
+   * @param stream a native stream
+   * @return a stream that owns it
+   */
+  public abstract CudaStream stream(int deviceId, long stream);
+
+  /**
    * Opens a buffer up.
    *
    * @param buffer the buffer, which may be a view of part of the result

@@ -44,6 +44,9 @@ public final class Capture {
       stream.handle.retain();
       stream.capture = this;
       streams.add(stream);
+      if (stream.inPartition) {
+        holdings.keepPlace(stream.handle);
+      }
     }
   }
 

@@ -7,6 +7,7 @@ import java.util.Set;
 /** What a graph keeps alive, whatever the program closes. */
 public final class Holdings {
   private final Set<NativeHandle> handles = new HashSet<>();
+  private final Set<NativeHandle> places = new HashSet<>();
   private final Set<Allocation.Tracker> trackers = new HashSet<>();
 
   /** Holds nothing yet. */
@@ -21,6 +22,21 @@ public final class Holdings {
     if (handles.add(handle)) {
       handle.retain();
     }
+  }
+
+  /** Keeps what decides where nodes run, which no update changes. */
+  synchronized void keepPlace(NativeHandle handle) {
+    keep(handle);
+    places.add(handle);
+  }
+
+  /**
+   * Takes over what outlasts an update.
+   *
+   * @param earlier the holdings that these replace, which are not released meanwhile
+   */
+  public void succeed(Holdings earlier) {
+    earlier.places().forEach(this::keepPlace);
   }
 
   /**
@@ -40,6 +56,7 @@ public final class Holdings {
   public void keepAll(Holdings other) {
     other.handles().forEach(this::keep);
     other.trackers().forEach(this::follow);
+    succeed(other);
   }
 
   /** {@return the memory that must hear of each launch} */
@@ -51,12 +68,17 @@ public final class Holdings {
     return List.copyOf(handles);
   }
 
+  private synchronized List<NativeHandle> places() {
+    return List.copyOf(places);
+  }
+
   /** Lets everything go, which may wait for the device. */
   public void release() {
     List<NativeHandle> held;
     synchronized (this) {
       held = handles();
       handles.clear();
+      places.clear();
       trackers.clear();
     }
     held.forEach(NativeHandle::leave);

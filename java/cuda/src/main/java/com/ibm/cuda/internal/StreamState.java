@@ -41,6 +41,9 @@ public final class StreamState {
   /** Who must hear of the stream's end. */
   public final Set<Dependent> dependents = ConcurrentHashMap.newKeySet(0);
 
+  /** Whether it keeps a partition alive, in which the kernels captured from it will run. */
+  public volatile boolean inPartition;
+
   volatile @Nullable Capture capture;
 
   /**

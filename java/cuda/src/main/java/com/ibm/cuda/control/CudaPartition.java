@@ -1,0 +1,184 @@
+package com.ibm.cuda.control;
+
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaEvent;
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.internal.Access;
+import com.ibm.cuda.internal.NativeHandle;
+import com.ibm.cuda.internal.Work;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Some of a device's multiprocessors, which CUDA calls a green context. Kernels that are launched
+ * in its streams run only there, so bulk work in one partition cannot crowd out urgent work in
+ * another. The device's buffers, modules and events work in all its partitions.
+ *
+ * <p>A graph's kernels run where they were captured, whichever stream the graph is launched in.
+ *
+ * @see ControlFeature#PARTITIONS
+ */
+public final class CudaPartition implements AutoCloseable {
+  private static final long WHOLE_DEVICE = 0;
+
+  private final CudaDevice device;
+  private final int multiprocessors;
+  private final NativeHandle handle;
+
+  private CudaPartition(CudaDevice device, int multiprocessors, long partition) {
+    this.device = device;
+    this.multiprocessors = multiprocessors;
+    this.handle =
+        new NativeHandle("partition", device.getDeviceId(), partition, CudaPartition::destroy);
+  }
+
+  /**
+   * Divides a device. The partitions from one call have no multiprocessor in common; the device's
+   * ordinary streams still use them all.
+   *
+   * @param device the device
+   * @param parts how many equal partitions to make
+   * @param multiprocessors the least for each; compute capability 9.0 rounds up to a multiple of 8
+   * @return the equal partitions and then, if any multiprocessors are left, one that has those.
+   *     Each must be closed.
+   * @throws CudaException if the device cannot be divided so
+   */
+  public static List<CudaPartition> split(CudaDevice device, int parts, int multiprocessors)
+      throws CudaException {
+    return split(device, WHOLE_DEVICE, parts, multiprocessors);
+  }
+
+  /**
+   * Divides this partition, as {@link #split(CudaDevice, int, int)} does a device.
+   *
+   * @param parts how many equal partitions to make
+   * @param multiprocessors the least for each
+   * @return the partitions, which keep this one alive
+   * @throws CudaException if it cannot be divided so
+   */
+  public List<CudaPartition> split(int parts, int multiprocessors) throws CudaException {
+    try (NativeHandle.Use whole = handle.use()) {
+      return split(device, whole.value(), parts, multiprocessors);
+    }
+  }
+
+  private static List<CudaPartition> split(CudaDevice device, long whole, int parts, int size)
+      throws CudaException {
+    if (parts <= 0 || size <= 0) {
+      throw new IllegalArgumentException(
+          "cannot make " + parts + " partitions of " + size + " multiprocessors");
+    }
+    long[] pairs = divide(device.getDeviceId(), whole, parts, size);
+    return IntStream.range(0, pairs.length / 2)
+        .mapToObj(part -> new CudaPartition(device, (int) pairs[2 * part], pairs[2 * part + 1]))
+        .toList();
+  }
+
+  /** {@return how many multiprocessors it has} */
+  public int getMultiprocessorCount() {
+    return multiprocessors;
+  }
+
+  /**
+   * Creates a stream with {@link CudaStream#FLAG_NON_BLOCKING} whose kernels run in this partition.
+   *
+   * @param priority lower is more urgent; it is clamped to the device's range
+   * @return the stream, which keeps the partition alive
+   * @throws CudaException if the device cannot be used
+   */
+  public CudaStream newStream(int priority) throws CudaException {
+    try (NativeHandle.Use partition = handle.use()) {
+      CudaStream stream =
+          Access.get().stream(device.getDeviceId(), createStream(partition.value(), priority));
+      Access.get().state(stream).inPartition = true;
+      return stream;
+    }
+  }
+
+  /**
+   * Asks where a stream's kernels run.
+   *
+   * @param stream any stream
+   * @return whether it is one of this partition's, whichever library made it
+   * @throws CudaException if the driver cannot tell
+   */
+  public boolean owns(CudaStream stream) throws CudaException {
+    try (NativeHandle.Use partition = handle.use();
+        Work work = new Work(stream)) {
+      return hasStream(partition.value(), work.device(), work.stream());
+    }
+  }
+
+  /**
+   * Puts an event after the work queued so far in all this partition's streams.
+   *
+   * @param event an event of the same device
+   * @throws CudaException if it is another device's, or one of the streams is being captured
+   */
+  public void record(CudaEvent event) throws CudaException {
+    try (NativeHandle.Use partition = handle.use();
+        NativeHandle.Use marker = outsideCaptures(event)) {
+      recordEvent(partition.value(), marker.value());
+    }
+  }
+
+  /**
+   * Makes later work in all this partition's streams wait for an event. The caller does not wait.
+   *
+   * @param event the event, as it was last recorded
+   * @throws CudaException if one of the streams is being captured
+   */
+  public void waitFor(CudaEvent event) throws CudaException {
+    try (NativeHandle.Use partition = handle.use();
+        NativeHandle.Use awaited = outsideCaptures(event)) {
+      waitForEvent(partition.value(), awaited.value());
+    }
+  }
+
+  /** A query refuses an event that was last recorded in a capture. */
+  private static NativeHandle.Use outsideCaptures(CudaEvent event) {
+    event.query();
+    return Access.get().handle(event).use();
+  }
+
+  /**
+   * Gives the partition as a context, for another CUDA library.
+   *
+   * @return a {@code CUcontext}, good until the partition is closed
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
+    try (NativeHandle.Use partition = handle.use()) {
+      return context(partition.value());
+    }
+  }
+
+  /**
+   * Releases the partition once its streams, and the graphs that were captured from them, are
+   * closed too. Whichever is closed last waits for the device.
+   *
+   * @throws CudaException if it cannot be released
+   */
+  @Override
+  public void close() throws CudaException {
+    handle.close();
+  }
+
+  private static native long context(long partition) throws CudaException;
+
+  private static native long createStream(long partition, int priority) throws CudaException;
+
+  private static native void destroy(int deviceId, long partition) throws CudaException;
+
+  /** Gives each part's multiprocessor count, then its handle. */
+  private static native long[] divide(int deviceId, long whole, int parts, int multiprocessors)
+      throws CudaException;
+
+  private static native boolean hasStream(long partition, int deviceId, long stream)
+      throws CudaException;
+
+  private static native void recordEvent(long partition, long event) throws CudaException;
+
+  private static native void waitForEvent(long partition, long event) throws CudaException;
+}

@@ -1,0 +1,86 @@
+package cuda4j.tests.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.control.ControlFeature;
+import com.ibm.cuda.control.CoreDumps;
+import cuda4j.tests.support.Adder;
+import cuda4j.tests.support.ChildJvm;
+import cuda4j.tests.support.NeedsGpu;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The settings last as long as the process, so each test has a JVM of its own. */
+@NeedsGpu("writes core dumps")
+class CoreDumpsTest {
+  @BeforeEach
+  void needsCoreDumps(CudaDevice device) throws Exception {
+    assumeTrue(ControlFeature.CORE_DUMPS.isSupportedBy(device), "needs CUDA 12.5");
+  }
+
+  @Test
+  void aDeviceStartsWithTheDefaultsAndThenHasItsOwn() throws Exception {
+    new ChildJvm()
+        .run(
+            () -> {
+              var device = new CudaDevice(0);
+              var first = new CoreDumps(false, "first dümp", false);
+              var second = new CoreDumps(false, "2nd", true);
+              first.makeDefault();
+              assertEquals(first, CoreDumps.of(device));
+              second.applyTo(device);
+              assertEquals(second, CoreDumps.of(device));
+              assertEquals(first, CoreDumps.defaults());
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFaultWritesTheFileAndTheJvmLivesOn(boolean asDefault, @TempDir Path folder)
+      throws Exception {
+    Path dump = folder.resolve("kernel.core");
+    String file = dump.toString();
+    new ChildJvm()
+        .run(
+            () -> {
+              var settings = new CoreDumps(true, file, false);
+              if (asDefault) {
+                settings.makeDefault();
+              } else {
+                settings.applyTo(new CudaDevice(0));
+              }
+              assertEquals(settings, CoreDumps.of(new CudaDevice(0)));
+              fault();
+            });
+    assumeTrue(
+        Files.exists(dump) || dumpsByItsOwnVariables(folder.resolve("control.core")),
+        "the driver writes no dump on this system even by its own variables");
+    assertThat(Files.readAllBytes(dump)).startsWith(0x7f, 'E', 'L', 'F');
+  }
+
+  private static boolean dumpsByItsOwnVariables(Path dump) throws Exception {
+    new ChildJvm()
+        .variable("CUDA_ENABLE_COREDUMP_ON_EXCEPTION", "1")
+        .variable("CUDA_COREDUMP_GENERATION_FLAGS", "skip_abort,skip_global_memory")
+        .variable("CUDA_COREDUMP_FILE", dump.toString())
+        .run(CoreDumpsTest::fault);
+    return Files.exists(dump);
+  }
+
+  private static void fault() throws Exception {
+    var device = new CudaDevice(0);
+    Adder.load(device).sum(device.getDefaultStream(), null, null, 1);
+    assertTrue(assertThrows(CudaException.class, device::synchronize).isFatal());
+  }
+}
