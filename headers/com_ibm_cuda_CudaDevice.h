@@ -225,6 +225,30 @@ JNIEXPORT jint JNICALL Java_com_ibm_cuda_CudaDevice_getAttribute
 
 /*
  * Class:     com_ibm_cuda_CudaDevice
+ * Method:    hasAttribute
+ * Signature: (II)Z
+ */
+JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_CudaDevice_hasAttribute
+  (JNIEnv *, jclass, jint, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
+ * Method:    hasBudget
+ * Signature: (I)Z
+ */
+JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_CudaDevice_hasBudget
+  (JNIEnv *, jclass, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
+ * Method:    isGpuSince
+ * Signature: (II)Z
+ */
+JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_CudaDevice_isGpuSince
+  (JNIEnv *, jclass, jint, jint);
+
+/*
+ * Class:     com_ibm_cuda_CudaDevice
  * Method:    readAttribute
  * Signature: (II)I
  */

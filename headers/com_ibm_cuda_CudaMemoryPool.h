@@ -7,8 +7,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-#undef com_ibm_cuda_CudaMemoryPool_BY_FILE_DESCRIPTOR
-#define com_ibm_cuda_CudaMemoryPool_BY_FILE_DESCRIPTOR 1L
 #undef com_ibm_cuda_CudaMemoryPool_RELEASE_THRESHOLD
 #define com_ibm_cuda_CudaMemoryPool_RELEASE_THRESHOLD 4L
 #undef com_ibm_cuda_CudaMemoryPool_RESERVED

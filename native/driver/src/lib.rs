@@ -7,6 +7,7 @@ pub mod control;
 mod device;
 mod error;
 mod event;
+mod features;
 mod function;
 pub mod graph;
 mod idle;

@@ -4,8 +4,8 @@ use std::ffi::CStr;
 
 use cuda4j_abi::*;
 
-use crate::sys::answer;
-use crate::{Device, Error, Result, System};
+use crate::sys::{answer, unless};
+use crate::{Device, Result, System};
 
 /// The allocation that an address is in.
 pub struct PointerInfo {
@@ -19,26 +19,7 @@ pub struct PointerInfo {
     pub pool: Option<CUmemoryPool>,
 }
 
-/// `None` for a failure with `status`.
-fn unless<T>(status: CUresult, outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.status() == status => Ok(None),
-        other => other.map(Some),
-    }
-}
-
 impl Device {
-    /// Refuses if the lowest bit of `attribute` is clear. A driver too old to know the attribute is left to answer.
-    pub(crate) fn require(&self, attribute: CUdevice_attribute, feature: &str) -> Result<()> {
-        match unless(CUDA_ERROR_INVALID_VALUE, self.attribute(attribute))? {
-            Some(value) if value & 1 == 0 => Err(Error::refused(
-                CUDA_ERROR_NOT_SUPPORTED,
-                format_args!("this needs {feature}, which {self} ({}) lacks", self.name()?),
-            )),
-            _ => Ok(()),
-        }
-    }
-
     pub(crate) fn location(&self) -> CUmemLocation {
         CUmemLocation { r#type: CU_MEM_LOCATION_TYPE_DEVICE, id: self.ordinal() }
     }

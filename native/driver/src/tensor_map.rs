@@ -75,8 +75,7 @@ impl Tensor {
         device: &Device,
         encode: impl FnOnce(&crate::sys::Table, *mut CUtensorMap) -> Result<()>,
     ) -> Result<TensorMap> {
-        let what = "DeviceFeature.TENSOR_MAP_ACCESS_SUPPORTED";
-        device.require(CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED, what)?;
+        device.require(CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED)?;
         if !(1..=self.extents.len()).contains(&(self.rank as usize)) {
             return Err(Error::invalid(format_args!("a tensor cannot have {} dimensions", self.rank)));
         }

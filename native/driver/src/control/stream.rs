@@ -23,19 +23,13 @@ pub struct MemoryOperation {
 impl MemoryOperation {
     fn check_support(&self, device: &Device) -> Result<()> {
         if self.flags == CU_STREAM_WAIT_VALUE_NOR {
-            device.require(
-                CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR,
-                "DeviceFeature.CAN_USE_STREAM_WAIT_VALUE_NOR",
-            )?;
+            device.require(CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR)?;
         }
         match self.kind {
-            CU_STREAM_MEM_OP_WAIT_VALUE_64 | CU_STREAM_MEM_OP_WRITE_VALUE_64 => device.require(
-                CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS,
-                "DeviceFeature.CAN_USE_64_BIT_STREAM_MEM_OPS",
-            ),
-            CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES => {
-                device.require(CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES, "DeviceFeature.CAN_FLUSH_REMOTE_WRITES")
+            CU_STREAM_MEM_OP_WAIT_VALUE_64 | CU_STREAM_MEM_OP_WRITE_VALUE_64 => {
+                device.require(CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS)
             }
+            CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES => device.require(CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES),
             _ => Ok(()),
         }
     }

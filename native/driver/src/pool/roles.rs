@@ -17,8 +17,7 @@ static CURRENT: Mutex<BTreeMap<i32, Arc<Pool>>> = Mutex::new(BTreeMap::new());
 impl Pool {
     /// A pool whose allocations other processes can import.
     pub fn shareable(device: &'static Device) -> Result<Arc<Self>> {
-        device
-            .require(CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES, "shareable pools (CudaMemoryPool.canShare)")?;
+        device.require(CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES)?;
         Self::with_handles(device, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
     }
 

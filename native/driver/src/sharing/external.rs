@@ -87,10 +87,7 @@ pub struct ExternalSemaphore {
 impl ExternalSemaphore {
     pub fn new(device: &'static Device, descriptor: &Descriptor, timeline: bool) -> Result<Self> {
         let kind = if timeline {
-            device.require(
-                CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED,
-                "DeviceFeature.TIMELINE_SEMAPHORE_INTEROP_SUPPORTED",
-            )?;
+            device.require(CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED)?;
             CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
         } else {
             CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD

@@ -72,7 +72,7 @@ fn arrived(descriptor: Option<Descriptor>) -> Result<Descriptor> {
 
 impl Device {
     fn require_interprocess(&self) -> Result<()> {
-        self.require(CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED, "DeviceFeature.IPC_EVENT_SUPPORTED")
+        self.require(CU_DEVICE_ATTRIBUTE_IPC_EVENT_SUPPORTED)
     }
 
     /// Offers `bytes` at `address`. The caller keeps the allocation until the offer has been served.

@@ -7,7 +7,7 @@ use crate::{Device, Result};
 
 impl Device {
     pub fn export_dma_buf(&self, address: CUdeviceptr, bytes: usize) -> Result<Descriptor> {
-        self.require(CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED, "DeviceFeature.DMA_BUF_SUPPORTED")?;
+        self.require(CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED)?;
         let kind = CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD;
         // SAFETY: on success the driver writes a new descriptor.
         let exported = self.enter(|driver| unsafe {
@@ -26,10 +26,7 @@ impl Device {
     }
 
     pub fn flush_remote_writes(&self, for_all_devices: bool) -> Result<()> {
-        self.require(
-            CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS,
-            "flushing of RDMA writes (GpuDirect.canFlushWrites)",
-        )?;
+        self.require(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS)?;
         let scope = match for_all_devices {
             true => CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES,
             false => CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER,

@@ -5,6 +5,7 @@ mod table;
 
 use std::ffi::{CStr, c_char, c_int};
 
+use cuda4j_abi::CUresult;
 pub(crate) use locate::{Started, start};
 pub(crate) use table::Table;
 
@@ -15,6 +16,14 @@ pub(crate) fn answer<T: Default>(call: impl FnOnce(*mut T) -> Result<()>) -> Res
     let mut value = T::default();
     call(&raw mut value)?;
     Ok(value)
+}
+
+/// `None` for a failure with `status`.
+pub(crate) fn unless<T>(status: CUresult, outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.status() == status => Ok(None),
+        other => other.map(Some),
+    }
 }
 
 /// Copies a string that the driver owns.

@@ -44,14 +44,10 @@ pub struct Part {
 impl Array {
     pub fn new(device: &'static Device, shape: &CUDA_ARRAY3D_DESCRIPTOR, levels: u32) -> Result<Self> {
         if shape.Flags & CUDA_ARRAY3D_SPARSE != 0 {
-            device.require(
-                CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED,
-                "DeviceFeature.SPARSE_CUDA_ARRAY_SUPPORTED",
-            )?;
+            device.require(CU_DEVICE_ATTRIBUTE_SPARSE_CUDA_ARRAY_SUPPORTED)?;
         }
         if shape.Flags & CUDA_ARRAY3D_DEFERRED_MAPPING != 0 {
-            let feature = CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED;
-            device.require(feature, "DeviceFeature.DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED")?;
+            device.require(CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED)?;
         }
         // SAFETY: reads the shape, and writes one handle.
         let raw = device.enter(|driver| unsafe {

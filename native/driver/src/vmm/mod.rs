@@ -13,10 +13,7 @@ use crate::{Device, Error, Result};
 
 impl Device {
     fn require_virtual_memory(&self) -> Result<()> {
-        self.require(
-            CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED,
-            "DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED",
-        )
+        self.require(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
     }
 
     /// Describes this device's new rights to memory of `owner`, once its queued work no longer needs the old ones.

@@ -11,7 +11,7 @@ use crate::{Device, Error, Result};
 impl Device {
     /// What the size of a replica in a team of `devices` must be a multiple of.
     pub fn multicast_granularity(&self, devices: u32) -> Result<usize> {
-        self.require(CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED, "DeviceFeature.MULTICAST_SUPPORTED")?;
+        self.require(CU_DEVICE_ATTRIBUTE_MULTICAST_SUPPORTED)?;
         let properties = CUmulticastObjectProp { numDevices: devices, ..Default::default() };
         let least = CU_MULTICAST_GRANULARITY_MINIMUM;
         // SAFETY: the properties are read, and one size is written.

@@ -24,16 +24,13 @@ impl Traits {
     fn properties(self, device: &Device) -> Result<CUmemAllocationProp> {
         device.require_virtual_memory()?;
         if self.shareable {
-            let feature = "DeviceFeature.HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED";
-            device.require(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, feature)?;
+            device.require(CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED)?;
         }
         if self.compressible {
-            let feature = "DeviceFeature.GENERIC_COMPRESSION_SUPPORTED";
-            device.require(CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED, feature)?;
+            device.require(CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED)?;
         }
         if self.rdma {
-            let feature = "DeviceFeature.GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED";
-            device.require(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED, feature)?;
+            device.require(CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED)?;
         }
         let flag = |wanted: bool, value: u32| if wanted { value } else { 0 };
         let compression = flag(self.compressible, CU_MEM_ALLOCATION_COMP_GENERIC) as u8;

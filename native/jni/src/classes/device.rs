@@ -1,6 +1,6 @@
 //! `com.ibm.cuda.CudaDevice`
 
-use cuda4j_driver::{Device, Error};
+use cuda4j_driver::{Device, Error, System};
 use jni::objects::{JByteArray, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 
@@ -35,6 +35,18 @@ natives! { CudaDevice, Runtime;
 
     fn readAttribute(_, device: jint, attribute: jint) -> jint {
         Ok(Device::get(device)?.attribute(attribute as u32)?)
+    }
+
+    fn hasAttribute(_, device: jint, attribute: jint) -> jboolean {
+        Ok(Device::get(device)?.has(attribute as u32)?)
+    }
+
+    fn hasBudget(_, device: jint) -> jboolean {
+        Ok(Device::get(device)?.has_budget()?)
+    }
+
+    fn isGpuSince(_, device: jint, version: jint) -> jboolean {
+        Ok(!Device::get(device)?.is_cpu() && System::get()?.version() >= version)
     }
 
     // Unlike the setters, this answers in CUDA's numbering, which is what Java decodes.

@@ -8,14 +8,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
-import com.ibm.cuda.control.ControlFeature;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.control.CoreDumps;
+import com.ibm.cuda.junit.NeedsDevice;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.NeedsGpu;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,12 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The settings last as long as the process, so each test has a JVM of its own. */
 @NeedsGpu("writes core dumps")
+@NeedsDevice(features = DeviceFeature.CORE_DUMPS)
 class CoreDumpsTest {
-  @BeforeEach
-  void needsCoreDumps(CudaDevice device) throws Exception {
-    assumeTrue(ControlFeature.CORE_DUMPS.isSupportedBy(device), "needs CUDA 12.5");
-  }
-
   @Test
   void aDeviceStartsWithTheDefaultsAndThenHasItsOwn() throws Exception {
     new ChildJvm()

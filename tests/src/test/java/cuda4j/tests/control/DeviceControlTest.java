@@ -12,10 +12,11 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGraphBuilder;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.control.BudgetWatch;
-import com.ibm.cuda.control.ControlFeature;
 import com.ibm.cuda.control.DeviceControl;
 import com.ibm.cuda.control.Waiting;
+import com.ibm.cuda.junit.NeedsDevice;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** The primary context's state, and the memory that graphs reserve. */
 @NeedsGpu("has a context's flags")
+@NeedsDevice(features = DeviceFeature.DEVICE_CONTROL)
 class DeviceControlTest {
   @Test
   void flagsHoldFromBeforeTheFirstUseAndCanChangeAfterIt() throws Exception {
@@ -88,7 +90,7 @@ class DeviceControlTest {
 
   @Test
   void theBudgetCanBeWatchedWhereItSaysSo(CudaDevice device) throws Exception {
-    if (ControlFeature.BUDGET_WATCH.isSupportedBy(device)) {
+    if (device.has(DeviceFeature.BUDGET_WATCH)) {
       var excess = new AtomicLong();
       new BudgetWatch(device, excess::set).close();
       assertEquals(0, excess.get());

@@ -20,8 +20,9 @@ import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
-import com.ibm.cuda.control.ControlFeature;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.control.CudaPartition;
+import com.ibm.cuda.junit.NeedsDevice;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Green contexts, shown by the multiprocessors that kernels report. */
 @NeedsGpu("partitions its multiprocessors")
+@NeedsDevice(features = DeviceFeature.PARTITIONS)
 class PartitionTest extends OnStreams {
   private static final int MOST_MULTIPROCESSORS = 1024;
   private static final CudaGrid EVERYWHERE = new CudaGrid(2048, 1024);
@@ -48,7 +50,6 @@ class PartitionTest extends OnStreams {
 
   @BeforeEach
   void load() throws Exception {
-    assumeTrue(ControlFeature.PARTITIONS.isSupportedBy(device), "needs CUDA 12.5");
     try (InputStream ptx = getClass().getResourceAsStream("where.ptx")) {
       module = own(new CudaModule(device, ptx));
     }

@@ -12,8 +12,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaGraph;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.control.BudgetWatch;
-import com.ibm.cuda.control.ControlFeature;
 import com.ibm.cuda.control.CoreDumps;
 import com.ibm.cuda.control.CudaPartition;
 import com.ibm.cuda.control.DeviceControl;
@@ -24,6 +24,7 @@ import com.ibm.cuda.control.StreamControl;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.OnStreams;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
@@ -61,7 +62,8 @@ class RefusalsTest extends OnStreams {
   void aFeatureThatIsMissingSaysSoFirstAndThenNamesItself() throws Exception {
     assumeTrue(device.isCpu(), "needs the CPU device, which lacks these features");
     CudaGraph graph = own(CudaGraph.capture(device, queue -> {}));
-    for (ControlFeature feature : ControlFeature.values()) {
+    for (DeviceFeature feature :
+        EnumSet.range(DeviceFeature.PARTITIONS, DeviceFeature.FUNCTION_ADDRESSES)) {
       Executable use =
           switch (feature) {
             case PARTITIONS -> () -> CudaPartition.split(device, 1, 1);
@@ -72,8 +74,9 @@ class RefusalsTest extends OnStreams {
             case BUDGET_WATCH -> () -> new BudgetWatch(device, bytes -> {});
             case CORE_DUMPS -> CoreDumps::defaults;
             case FUNCTION_ADDRESSES -> () -> DriverFunctions.find("cuInit", 12000);
+            default -> throw new AssertionError(feature);
           };
-      assertFalse(feature.isSupportedBy(device), feature::name);
+      assertFalse(device.has(feature), feature::name);
       assertCode(CudaError.NotSupported, use, "the CPU device does not support");
     }
   }

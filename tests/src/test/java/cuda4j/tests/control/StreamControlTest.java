@@ -26,6 +26,7 @@ import com.ibm.cuda.control.DeviceControl;
 import com.ibm.cuda.control.MemoryOperation.Until;
 import com.ibm.cuda.control.StreamControl;
 import com.ibm.cuda.control.Waiting;
+import com.ibm.cuda.junit.NeedsDevice;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A stream's attributes, and its signals through memory. */
 @NeedsGpu("has stream attributes and memory operations")
+@NeedsDevice(features = DeviceFeature.STREAM_ATTRIBUTES)
 class StreamControlTest extends OnStreams {
   @Test
   void idsTellStreamsAndCapturesApart() throws Exception {

@@ -24,8 +24,8 @@ import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.Dim3;
 import com.ibm.cuda.GraphNode;
-import com.ibm.cuda.control.ControlFeature;
 import com.ibm.cuda.control.StreamControl;
+import com.ibm.cuda.junit.NeedsDevice;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
@@ -36,12 +36,12 @@ import org.junit.jupiter.api.Test;
 
 /** Reading, editing, disabling and updating a graph's nodes. */
 @NeedsGpu("shows a graph's nodes")
+@NeedsDevice(features = DeviceFeature.GRAPH_NODES)
 class NodesTest extends OnStreams {
   private CudaGraphBuilder builder;
 
   @BeforeEach
   void start() throws Exception {
-    assumeTrue(ControlFeature.GRAPH_NODES.isSupportedBy(device), "needs CUDA 12.3");
     builder = own(new CudaGraphBuilder(device));
   }
 

@@ -16,6 +16,7 @@ import com.ibm.cuda.compiler.CudaToolkit;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +52,7 @@ class AttributesTest extends WithKernels {
         .forEach(match -> theirs.add(match.group(1) + "=" + match.group(2)));
     Set<String> ours = new TreeSet<>();
     for (Enum<?>[] constants :
-        List.<Enum<?>[]>of(
-            DeviceAttribute.values(), DeviceFeature.values(), FunctionAttribute.values())) {
+        List.<Enum<?>[]>of(DeviceAttribute.values(), cudasFeatures(), FunctionAttribute.values())) {
       for (Enum<?> constant : constants) {
         Field code = constant.getDeclaringClass().getDeclaredField("code");
         code.setAccessible(true);
@@ -61,6 +61,13 @@ class AttributesTest extends WithKernels {
       }
     }
     assertEquals(theirs, ours);
+  }
+
+  /** The features that are attributes of their own in CUDA come first. */
+  private static DeviceFeature[] cudasFeatures() {
+    return Arrays.stream(DeviceFeature.values())
+        .takeWhile(feature -> feature != DeviceFeature.SHAREABLE_POOLS)
+        .toArray(DeviceFeature[]::new);
   }
 
   @Test

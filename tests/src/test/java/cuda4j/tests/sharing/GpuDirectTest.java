@@ -38,10 +38,13 @@ class GpuDirectTest extends OnStreams {
   @ParameterizedTest
   @EnumSource
   void aFlushIsAcceptedOrItsFeatureNamed(GpuDirect.Scope scope) throws Exception {
-    if (GpuDirect.canFlushWrites(device)) {
+    if (device.has(DeviceFeature.RDMA_FLUSH)) {
       GpuDirect.flushWrites(device, scope);
     } else {
-      assertCode(CudaError.NotSupported, () -> GpuDirect.flushWrites(device, scope), "canFlush");
+      assertCode(
+          CudaError.NotSupported,
+          () -> GpuDirect.flushWrites(device, scope),
+          DeviceFeature.RDMA_FLUSH);
     }
   }
 

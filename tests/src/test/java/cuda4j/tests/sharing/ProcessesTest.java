@@ -98,8 +98,11 @@ class ProcessesTest extends OnStreams {
     assumeFalse(device.has(feature), "this device can share");
     assertCode(CudaError.NotSupported, () -> Export.of(out), feature);
     assertCode(CudaError.NotSupported, () -> Export.of(own(new CudaEvent(device))), feature);
-    assertFalse(CudaMemoryPool.canShare(device));
-    assertCode(CudaError.NotSupported, () -> CudaMemoryPool.shareable(device), "canShare");
+    assertFalse(device.has(DeviceFeature.SHAREABLE_POOLS));
+    assertCode(
+        CudaError.NotSupported,
+        () -> CudaMemoryPool.shareable(device),
+        DeviceFeature.SHAREABLE_POOLS);
   }
 
   @ParameterizedTest

@@ -469,14 +469,12 @@ public final class CudaDevice {
    * @throws CudaException if the device does not exist
    */
   public boolean has(DeviceFeature feature) throws CudaException {
-    try {
-      return readAttribute(deviceId, feature.code) != 0;
-    } catch (CudaException e) {
-      if (e.code == CudaError.InvalidValue) {
-        return false;
-      }
-      throw e;
+    if (feature == DeviceFeature.BUDGET_WATCH) {
+      return hasBudget(deviceId);
     }
+    return feature.code == 0
+        ? isGpuSince(deviceId, feature.since)
+        : hasAttribute(deviceId, feature.code);
   }
 
   /**
@@ -686,6 +684,12 @@ public final class CudaDevice {
   private static native void enablePeerAccess(int deviceId, int peerId) throws CudaException;
 
   private static native int getAttribute(int deviceId, int attribute) throws CudaException;
+
+  private static native boolean hasAttribute(int deviceId, int attribute) throws CudaException;
+
+  private static native boolean hasBudget(int deviceId) throws CudaException;
+
+  private static native boolean isGpuSince(int deviceId, int version) throws CudaException;
 
   private static native int readAttribute(int deviceId, int attribute) throws CudaException;
 

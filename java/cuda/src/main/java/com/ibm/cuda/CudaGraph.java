@@ -125,7 +125,7 @@ public final class CudaGraph implements AutoCloseable {
    *
    * @param stream the stream that will launch it
    * @throws CudaException if the driver refuses
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void upload(CudaStream stream) throws CudaException {
     stream.checkOn(device, "graph");
@@ -209,7 +209,7 @@ public final class CudaGraph implements AutoCloseable {
    * @param replacement adds one operation of the same kind
    * @throws IllegalArgumentException if the node is not this graph's
    * @throws CudaException if the change is refused
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void update(Node node, CudaGraphBuilder.Body replacement) throws CudaException {
     Objects.requireNonNull(node, "node");
@@ -245,7 +245,7 @@ public final class CudaGraph implements AutoCloseable {
    * @param enabled whether it runs
    * @throws IllegalArgumentException if the node is not this graph's
    * @throws CudaException if it is of another kind
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void setEnabled(Node node, boolean enabled) throws CudaException {
     try (NativeHandle.Use graph = executable.use()) {
@@ -272,7 +272,7 @@ public final class CudaGraph implements AutoCloseable {
    *
    * @return the copy, which must be closed
    * @throws CudaException if the graph has allocations or conditionals
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public CudaGraph copy() throws CudaException {
     Holdings shared = new Holdings();
@@ -303,7 +303,7 @@ public final class CudaGraph implements AutoCloseable {
    *
    * @return its nodes as they are now
    * @throws CudaException if the driver cannot describe them
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public List<GraphNode> getNodes() throws CudaException {
     return GraphNode.read(LongBuffer.wrap(describeTo(null, NativeGraph::outline)));

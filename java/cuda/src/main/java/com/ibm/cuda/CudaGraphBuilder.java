@@ -320,7 +320,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @param earlier any node of this builder
    * @param later a node that stands for one operation
    * @throws CudaException if it stands for several, or would then wait for itself
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void addDependency(Node earlier, Node later) throws CudaException {
     int from = stepOf(earlier);
@@ -334,7 +334,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @param earlier any node of this builder
    * @param later a node that stands for one operation
    * @throws CudaException if it stands for several, or the graph has allocations
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void removeDependency(Node earlier, Node later) throws CudaException {
     int from = stepOf(earlier);
@@ -348,7 +348,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
    *
    * @param node a node that stands for one operation, other than a conditional
    * @throws CudaException if it is not such a one, or the graph has allocations
-   * @see com.ibm.cuda.control.ControlFeature#GRAPH_NODES
+   * @see DeviceFeature#GRAPH_NODES
    */
   public void remove(Node node) throws CudaException {
     int step = stepOf(node);

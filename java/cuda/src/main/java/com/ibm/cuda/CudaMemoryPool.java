@@ -38,8 +38,6 @@ public final class CudaMemoryPool implements AutoCloseable {
     }
   }
 
-  private static final int BY_FILE_DESCRIPTOR = 1;
-
   // The values of CUmemPool_attribute.
   private static final int RELEASE_THRESHOLD = 4;
   private static final int RESERVED = 5;
@@ -71,22 +69,10 @@ public final class CudaMemoryPool implements AutoCloseable {
    *
    * @param device whose memory it pools
    * @return the pool
-   * @throws CudaException if the device {@link #canShare cannot share} pools
+   * @throws CudaException if the device lacks {@link DeviceFeature#SHAREABLE_POOLS}
    */
   public static CudaMemoryPool shareable(CudaDevice device) throws CudaException {
     return new CudaMemoryPool(device, createShareable(device.getDeviceId()));
-  }
-
-  /**
-   * Asks before {@link #shareable}.
-   *
-   * @param device the device
-   * @return whether it has such pools
-   * @throws CudaException if there is no such device
-   */
-  public static boolean canShare(CudaDevice device) throws CudaException {
-    int handleTypes = device.getAttribute(DeviceAttribute.MEMPOOL_SUPPORTED_HANDLE_TYPES);
-    return (handleTypes & BY_FILE_DESCRIPTOR) != 0;
   }
 
   /**

@@ -1,7 +1,8 @@
 package com.ibm.cuda;
 
 /**
- * The facts about a device that are true or false, under CUDA's names.
+ * The facts about a device and its driver that are true or false. Those that are attributes in CUDA
+ * have its names.
  *
  * @see CudaDevice#has
  */
@@ -111,11 +112,45 @@ public enum DeviceFeature {
   /** Pinned memory can be shared as a Linux dma-buf. */
   HOST_ALLOC_DMA_BUF_SUPPORTED(146),
   /** Only some atomic operations work across the link to the host. */
-  ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED(147);
+  ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED(147),
+  /** {@link CudaMemoryPool#shareable} works. */
+  SHAREABLE_POOLS(DeviceAttribute.MEMPOOL_SUPPORTED_HANDLE_TYPES),
+  /** {@link com.ibm.cuda.sharing.GpuDirect#flushWrites} works. */
+  RDMA_FLUSH(DeviceAttribute.GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS),
+  /** {@link com.ibm.cuda.control.CudaPartition} works, as on GPUs from CUDA 12.5. */
+  PARTITIONS(12, 5),
+  /** {@link com.ibm.cuda.control.StreamControl}'s attributes work, as on GPUs from CUDA 12.0. */
+  STREAM_ATTRIBUTES(12, 0),
+  /** {@link com.ibm.cuda.control.StreamControl#queue} works, as on GPUs from CUDA 11.7. */
+  MEMORY_OPERATIONS(11, 7),
+  /** All of {@link com.ibm.cuda.control.DeviceControl} works, as on GPUs from CUDA 12.4. */
+  DEVICE_CONTROL(12, 4),
+  /** A graph's nodes can be read, edited, disabled and copied, as on GPUs from CUDA 12.3. */
+  GRAPH_NODES(12, 3),
+  /** {@link com.ibm.cuda.control.BudgetWatch} works: from CUDA 12.4, where a system has budgets. */
+  BUDGET_WATCH(12, 4),
+  /** {@link com.ibm.cuda.control.CoreDumps} work, as on GPUs from CUDA 12.5. */
+  CORE_DUMPS(12, 5),
+  /** {@link com.ibm.cuda.control.DriverFunctions#find} works, as on GPUs from CUDA 12.0. */
+  FUNCTION_ADDRESSES(12, 0);
 
+  /** The attribute whose lowest bit tells, or 0 if the driver's version does. */
   final int code;
+
+  /** The oldest driver that has it on every GPU, where no attribute tells. */
+  final int since;
 
   DeviceFeature(int code) {
     this.code = code;
+    this.since = 0;
+  }
+
+  DeviceFeature(DeviceAttribute flags) {
+    this(flags.code);
+  }
+
+  DeviceFeature(int major, int minor) {
+    this.code = 0;
+    this.since = 1000 * major + 10 * minor;
   }
 }

@@ -11,7 +11,7 @@ import java.util.function.LongConsumer;
  * Listens for the driver's notice that the process has more of a device's memory than the operating
  * system allots it, so that the program can free some before it is paged out.
  *
- * @see ControlFeature#BUDGET_WATCH
+ * @see com.ibm.cuda.DeviceFeature#BUDGET_WATCH
  */
 public final class BudgetWatch implements AutoCloseable {
   private final NativeHandle handle;

@@ -13,7 +13,7 @@ import java.util.Objects;
  * @param file its path, of at most 1023 bytes, where {@code %p} stands for the process's id, {@code
  *     %h} for the host's name and {@code %t} for the time
  * @param withMemory whether it holds the device's memory, or only the threads' state
- * @see ControlFeature#CORE_DUMPS
+ * @see com.ibm.cuda.DeviceFeature#CORE_DUMPS
  */
 public record CoreDumps(boolean enabled, String file, boolean withMemory) {
   /**

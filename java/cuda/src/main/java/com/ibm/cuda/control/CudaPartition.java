@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  *
  * <p>A graph's kernels run where they were captured, whichever stream the graph is launched in.
  *
- * @see ControlFeature#PARTITIONS
+ * @see com.ibm.cuda.DeviceFeature#PARTITIONS
  */
 public final class CudaPartition implements AutoCloseable {
   private static final long WHOLE_DEVICE = 0;

@@ -9,7 +9,7 @@ import java.util.Arrays;
  * This process's use of one device. Its settings are shared with the other CUDA libraries in the
  * process.
  *
- * @see ControlFeature#DEVICE_CONTROL
+ * @see com.ibm.cuda.DeviceFeature#DEVICE_CONTROL
  */
 public final class DeviceControl {
   /**

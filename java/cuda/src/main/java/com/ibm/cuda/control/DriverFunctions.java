@@ -46,7 +46,7 @@ public final class DriverFunctions {
    * @return its address, for {@code MemorySegment.ofAddress}; or nothing, if that release has no
    *     such function
    * @throws CudaException if the release is newer than the driver
-   * @see ControlFeature#FUNCTION_ADDRESSES
+   * @see com.ibm.cuda.DeviceFeature#FUNCTION_ADDRESSES
    */
   public static OptionalLong find(String name, int cudaVersion) throws CudaException {
     long address = lookUp(Objects.requireNonNull(name, "name"), cudaVersion);

@@ -17,7 +17,7 @@ import java.util.OptionalLong;
  * One stream's attributes, and its signals through memory. Every method throws {@link
  * IllegalStateException} once the stream is closed.
  *
- * @see ControlFeature#STREAM_ATTRIBUTES
+ * @see com.ibm.cuda.DeviceFeature#STREAM_ATTRIBUTES
  */
 public final class StreamControl {
   /**
@@ -185,7 +185,7 @@ public final class StreamControl {
    * @param operations at most {@link #MAX_OPERATIONS}
    * @throws IllegalArgumentException if there are more
    * @throws CudaException if the device cannot do one of them
-   * @see ControlFeature#MEMORY_OPERATIONS
+   * @see com.ibm.cuda.DeviceFeature#MEMORY_OPERATIONS
    */
   public void queue(MemoryOperation... operations) throws CudaException {
     if (operations.length > MAX_OPERATIONS) {

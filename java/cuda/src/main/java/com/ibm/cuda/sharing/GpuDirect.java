@@ -3,7 +3,7 @@ package com.ibm.cuda.sharing;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
-import com.ibm.cuda.DeviceAttribute;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.internal.Access;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.vmm.Descriptor;
@@ -18,8 +18,6 @@ public final class GpuDirect {
     ALL_DEVICES
   }
 
-  private static final int FLUSH_FROM_HOST = 1;
-
   private GpuDirect() {}
 
   /**
@@ -28,7 +26,8 @@ public final class GpuDirect {
    * @param buffer device memory whose address and size are multiples of the host's page size; keep
    *     it open while the hardware uses it
    * @return a new descriptor
-   * @throws CudaException if the buffer is not such, or the device lacks the feature
+   * @throws CudaException if the buffer is not such, or the device lacks {@link
+   *     DeviceFeature#DMA_BUF_SUPPORTED}
    */
   public static Descriptor toDmaBuf(CudaBuffer buffer) throws CudaException {
     try (NativeHandle.Use memory = Access.get().allocation(buffer).handle().use()) {
@@ -55,23 +54,11 @@ public final class GpuDirect {
   }
 
   /**
-   * Asks before {@link #flushWrites}.
-   *
-   * @param device the device
-   * @return whether the host can flush writes to it
-   * @throws CudaException if there is no such device
-   */
-  public static boolean canFlushWrites(CudaDevice device) throws CudaException {
-    int ways = device.getAttribute(DeviceAttribute.GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS);
-    return (ways & FLUSH_FROM_HOST) != 0;
-  }
-
-  /**
    * Waits until what other hardware has finished writing can be seen by running kernels.
    *
    * @param device the device that was written to
    * @param scope who must see it
-   * @throws CudaException if the device lacks the feature
+   * @throws CudaException if the device lacks {@link DeviceFeature#RDMA_FLUSH}
    */
   public static void flushWrites(CudaDevice device, Scope scope) throws CudaException {
     NativeSharing.flushRemoteWrites(device.getDeviceId(), scope.equals(Scope.ALL_DEVICES));
