@@ -2,6 +2,7 @@ package cuda4j.samples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.ibm.cuda.CudaBuffer;
@@ -12,12 +13,20 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.junit.DeviceTest;
+import com.ibm.cuda.junit.MayLeak;
 import com.ibm.cuda.junit.NeedsDevice;
 import com.ibm.cuda.junit.NeedsGpu;
 import com.ibm.cuda.junit.NeedsToolkit;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Tests as users write them, some wrong on purpose. {@code ExtensionTest} runs them. */
 public final class UsersTests {
@@ -74,6 +83,59 @@ public final class UsersTests {
     @Test
     void innocent(CudaDevice device) throws Exception {
       before(device);
+    }
+  }
+
+  @DeviceTest
+  public static class Leaky {
+    @AutoClose private CudaBuffer closedByJunit;
+    private CudaStream prepared;
+
+    @BeforeAll
+    static void leakForAll(CudaDevice device) throws Exception {
+      new CudaBuffer(device, 300);
+    }
+
+    @BeforeEach
+    void prepare(CudaDevice device, CudaStream stream) throws Exception {
+      closedByJunit = new CudaBuffer(device, 4);
+      prepared = stream;
+    }
+
+    @Test
+    void tidy(CudaStream stream) throws Exception {
+      assertSame(prepared, stream);
+      stream.fillInt(closedByJunit, 1);
+    }
+
+    @Test
+    void untidy(CudaDevice device) throws Exception {
+      new CudaBuffer(device, 100);
+    }
+
+    @Test
+    @MayLeak("it is a cache")
+    void excused(CudaDevice device) throws Exception {
+      new CudaBuffer(device, 200);
+    }
+  }
+
+  @DeviceTest
+  @Execution(ExecutionMode.CONCURRENT)
+  public static class Parallel {
+    private static final CyclicBarrier BOTH = new CyclicBarrier(2);
+
+    @Test
+    void tidy() throws Exception {
+      BOTH.await(1, TimeUnit.MINUTES);
+      BOTH.await(1, TimeUnit.MINUTES);
+    }
+
+    @Test
+    void untidy(CudaDevice device) throws Exception {
+      BOTH.await(1, TimeUnit.MINUTES);
+      new CudaBuffer(device, 100);
+      BOTH.await(1, TimeUnit.MINUTES);
     }
   }
 

@@ -65,6 +65,46 @@ class ExtensionTest {
   }
 
   @Test
+  void aLeakFailsOnlyTheTestThatMadeIt() throws Exception {
+    var result =
+        withNoGpu()
+            .run(
+                () -> {
+                  Map<String, String> outcomes = run(UsersTests.Leaky.class);
+                  assertThat(outcomes.get("tidy")).isEqualTo(PASSED);
+                  assertThat(outcomes.get("excused")).isEqualTo(PASSED);
+                  assertThat(outcomes.get("untidy"))
+                      .startsWith("failed: Leaky.untidy left 1 open")
+                      .contains("buffer of 100 bytes", "UsersTests.java:");
+                  assertThat(outcomes.get("UsersTests$Leaky"))
+                      .startsWith("failed: Leaky left 1 open")
+                      .contains("300 bytes");
+
+                  String execution = "junit.jupiter.execution.";
+                  outcomes =
+                      run(
+                          UsersTests.Parallel.class,
+                          execution + "parallel.enabled",
+                          "true",
+                          execution + "parallel.config.strategy",
+                          "fixed",
+                          execution + "parallel.config.fixed.parallelism",
+                          "4",
+                          execution + "timeout.mode",
+                          "disabled");
+                  assertThat(outcomes)
+                      .containsOnlyKeys("tidy", "untidy")
+                      .containsEntry("tidy", PASSED);
+                  assertThat(outcomes.get("untidy")).contains("100 bytes");
+
+                  System.setProperty("cuda4j.junit.leaks.warn", "true");
+                  assertThat(run(UsersTests.Leaky.class).values())
+                      .containsExactly(PASSED, PASSED, PASSED);
+                });
+    assertThat(result.out()).contains("cuda4j: Leaky.untidy left 1 open");
+  }
+
+  @Test
   void jvmsThatRunTogetherTakeDifferentDevices(@TempDir Path temporary) throws Exception {
     withNoGpu()
         .setting("cpu.devices", "2")
@@ -90,6 +130,7 @@ class ExtensionTest {
     return new ChildJvm()
         .setting("driver", null)
         .setting("junit.strict", null)
+        .setting("junit.leaks.warn", null)
         .setting("cpu.capability", null)
         .setting("cpu.devices", null)
         .variable("CUDA_VISIBLE_DEVICES", "");

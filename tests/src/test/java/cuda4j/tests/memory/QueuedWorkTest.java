@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.junit.MayLeak;
 import cuda4j.tests.support.Gate;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.OnStreams;
@@ -72,6 +73,7 @@ class QueuedWorkTest extends OnStreams {
   }
 
   @Test
+  @MayLeak("it drops a buffer on purpose")
   void registeredMemoryIsKeptWhenAllReferencesAreDropped() throws Exception {
     CudaBuffer[] source = {Memory.REGISTERED.allocate(stream, BYTES)};
     source[0].fillInt(7, COUNT);

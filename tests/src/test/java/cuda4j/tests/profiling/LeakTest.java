@@ -9,6 +9,7 @@ import com.ibm.cuda.CudaEvent;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGraphBuilder;
 import com.ibm.cuda.CudaMemoryPool;
+import com.ibm.cuda.junit.MayLeak;
 import com.ibm.cuda.profiling.LiveResource;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.Memory;
@@ -28,6 +29,8 @@ final class LeakTest extends OnStreams {
   @BeforeEach
   void remember() {
     before = LiveResource.all();
+    // The JUnit extension turns it on for each test.
+    LiveResource.recordSites(false);
   }
 
   private List<LiveResource> added() {
@@ -98,6 +101,7 @@ final class LeakTest extends OnStreams {
   }
 
   @Test
+  @MayLeak("it drops buffers on purpose")
   void aCollectedBufferIsReportedWithItsSiteAndNotFreed() throws Exception {
     recordSites();
     try (var warnings = Warnings.collect()) {

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *   <li>A {@code CudaStream} parameter receives a stream on it, which is closed after the test. A
  *       test and its {@code @BeforeEach} and {@code @AfterEach} methods get the same one.
  *   <li>The test is skipped, with the reason, where there is no device.
+ *   <li>It fails if it leaves a resource open, unless it is marked {@link MayLeak}.
  *   <li>It fails if work that it queued faults, even if it never waited for that work. Later tests
  *       are then skipped, naming this one.
  * </ul>
