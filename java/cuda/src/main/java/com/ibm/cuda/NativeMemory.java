@@ -54,7 +54,7 @@ final class NativeMemory {
   static Allocation registered(int deviceId, ByteBuffer start, long bytes) throws CudaException {
     if (!start.isDirect() || bytes == 0) {
       throw new IllegalArgumentException(
-          "only native memory of one byte or more can be registered");
+          "only direct memory with bytes remaining can be registered");
     }
     if (start.isReadOnly()) {
       throw new ReadOnlyBufferException();
