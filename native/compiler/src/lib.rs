@@ -12,7 +12,6 @@ mod link;
 pub mod names;
 mod nvrtc;
 mod os;
-mod signals;
 mod supplements;
 mod toolkit;
 mod unit;

@@ -1,7 +1,7 @@
 //! NVRTC's C interface, and one safe call over it.
 
 use crate::os::{self, CStrings};
-use crate::{Error, Format, Result, SourceFile, signals};
+use crate::{Error, Format, Result, SourceFile};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr;
@@ -50,7 +50,7 @@ impl Nvrtc {
                     data: os::function(library, &format!("nvrtcGet{product}"))?,
                 })
             };
-            signals::shield_handlers_from(os::function(library, "nvrtcVersion")?);
+            os::shield_handlers_from(os::function(library, "nvrtcVersion")?);
             let (mut major, mut minor, mut count) = (0, 0, 0);
             os::function::<Version>(library, "nvrtcVersion")?(&mut major, &mut minor);
             os::function::<Query>(library, "nvrtcGetNumSupportedArchs")?(&mut count);

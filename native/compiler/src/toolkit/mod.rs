@@ -2,11 +2,14 @@
 //!
 //! Finding a toolkit does not load it. Loading NVRTC takes far longer than a cache hit, so that waits for a miss.
 
+mod layout;
 mod search;
 
 use crate::jitlink::JitLink;
 use crate::nvrtc::Nvrtc;
 use crate::{Error, Result, os};
+// On Windows, the standard library gives paths in a form that NVRTC cannot search.
+use dunce::canonicalize;
 use once_cell::sync::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -46,8 +49,8 @@ impl Toolkit {
     }
 
     fn at(found: search::Found) -> Self {
-        let library = found.library.canonicalize().unwrap_or_else(|_| found.library.clone());
-        let folders = [&library, &found.library].into_iter().filter_map(|path| path.parent()?.canonicalize().ok());
+        let library = canonicalize(&found.library).unwrap_or_else(|_| found.library.clone());
+        let folders = [&library, &found.library].into_iter().filter_map(|path| canonicalize(path.parent()?).ok());
         Self {
             folders: folders.collect(),
             library,
@@ -81,7 +84,7 @@ impl Toolkit {
     pub fn include_folders(&self) -> Vec<PathBuf> {
         let conda_target = format!("targets/{}-linux/include", target_name());
         let layouts = |lib: &PathBuf| {
-            let root = lib.parent().unwrap_or(lib);
+            let root = layout::root_of(lib);
             let wheels = ["cuda_runtime", "cuda_cccl", "cuda_nvcc"].map(|wheel| root.with_file_name(wheel));
             // Debian keeps libraries in /usr/lib/<triplet> and CUDA's headers in /usr/include.
             let debian = lib.starts_with("/usr/lib").then(|| PathBuf::from("/usr/include"));
@@ -102,13 +105,13 @@ impl Toolkit {
 
     /// The nvJitLink of NVRTC's major version.
     pub fn linker_library(&self) -> Result<PathBuf> {
-        let name = format!("libnvJitLink.so.{}", self.major);
+        let name = layout::jit_link(self.major);
         self.companion(&name, "nvjitlink", "nvidia-nvjitlink")
             .or_else(|missing| os::system_path(&name, &JitLink::symbol("Create", self.major)).ok_or(missing))
     }
 
     pub fn device_runtime_library(&self) -> Result<PathBuf> {
-        self.companion("libcudadevrt.a", "cuda_runtime", "nvidia-cuda-runtime")
+        self.companion(layout::DEVICE_RUNTIME, "cuda_runtime", "nvidia-cuda-runtime")
     }
 
     /// What to do about missing headers.
@@ -126,10 +129,14 @@ impl Toolkit {
     }
 
     fn companion(&self, name: &str, cuda12_wheel: &str, package: &str) -> Result<PathBuf> {
-        let places =
-            [String::new(), format!("../../{cuda12_wheel}/lib"), format!("../targets/{}-linux/lib", target_name())];
-        let mut candidates = self.folders.iter().flat_map(|lib| places.iter().map(|place| lib.join(place).join(name)));
-        candidates.find_map(|path| path.canonicalize().ok()).ok_or_else(|| {
+        let places = |lib: &PathBuf| {
+            let root = layout::root_of(lib);
+            let wheel = root.with_file_name(cuda12_wheel);
+            let conda = root.join(format!("targets/{}-linux/lib", target_name()));
+            [lib.clone(), wheel.join(layout::WHEEL_LIBRARIES), conda, root.join("lib/x64"), wheel.join("lib/x64")]
+        };
+        let mut candidates = self.folders.iter().flat_map(places).map(|place| place.join(name));
+        candidates.find_map(|path| canonicalize(path).ok()).ok_or_else(|| {
             let advice = self.install_advice(&[package]);
             Error::Toolkit(format!("{name} was not found beside {}: {advice}", self.library.display()))
         })
@@ -138,7 +145,7 @@ impl Toolkit {
     pub(crate) fn nvrtc(&self) -> Result<&Nvrtc> {
         self.nvrtc.get_or_try_init(|| {
             // NVRTC opens its builtins by name, which works off the loader's path only if they are loaded already.
-            let prefix = format!("libnvrtc-builtins.so.{}.", self.major);
+            let prefix = layout::builtins_prefix(self.major);
             let folder = self.folders.iter().map(|folder| entries_named(folder, &prefix)).find(|all| !all.is_empty());
             for builtins in folder.unwrap_or_default() {
                 os::load(&builtins)?;

@@ -1,5 +1,6 @@
 //! The order in which NVRTC is looked for.
 
+use super::layout::{self, LIBRARY_FOLDERS};
 use super::{MAJOR_VERSIONS, entries_named};
 use crate::{Error, Result, os};
 use std::env;
@@ -9,10 +10,6 @@ const INSTALL: &str = "Install it, with CUDA's headers, by\n  \
     python3 -m pip install --target DIR 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*' \
     'nvidia-cuda-cccl==13.0.*' 'nvidia-cuda-crt==13.0.*' 'nvidia-nvjitlink==13.0.*'\n\
     and set the variable CUDA4J_TOOLKIT or the property cuda4j.toolkit to DIR.";
-
-/// Where toolkits, conda and the wheels for CUDA 13 and 12 put NVRTC, seen from any folder a user might name.
-const LIBRARY_FOLDERS: [&str; 8] =
-    ["lib64", "lib", "nvidia/cu13/lib", "cu13/lib", "nvidia/cuda_nvrtc/lib", "cuda_nvrtc/lib", "", "../cuda_nvrtc/lib"];
 
 pub struct Found {
     pub library: PathBuf,
@@ -34,7 +31,8 @@ pub fn find(setting: Option<&Path>) -> Result<Found> {
     };
     found.ok_or_else(|| {
         let tried = search.tried.join("\n  ");
-        Error::Toolkit(format!("NVRTC (libnvrtc.so.13 or libnvrtc.so.12) was not found. Tried:\n  {tried}\n{INSTALL}"))
+        let names = MAJOR_VERSIONS.map(layout::nvrtc).join(" or ");
+        Error::Toolkit(format!("NVRTC ({names}) was not found. Tried:\n  {tried}\n{INSTALL}"))
     })
 }
 
@@ -53,14 +51,14 @@ impl Search {
         self.tried.push(origin.to_owned());
         MAJOR_VERSIONS
             .into_iter()
-            .find_map(|major| Some(Found { library: path_of(&file_name(major), "nvrtcVersion")?, major, origin }))
+            .find_map(|major| Some(Found { library: path_of(&layout::nvrtc(major), "nvrtcVersion")?, major, origin }))
     }
 
     fn under(&mut self, origin: &'static str, roots: impl IntoIterator<Item = PathBuf>) -> Option<Found> {
         let mut names = Vec::new();
         for root in roots {
             for major in MAJOR_VERSIONS {
-                let mut candidates = LIBRARY_FOLDERS.iter().map(|folder| root.join(folder).join(file_name(major)));
+                let mut candidates = LIBRARY_FOLDERS.iter().map(|folder| root.join(folder).join(layout::nvrtc(major)));
                 if let Some(library) = candidates.find(|path| path.is_file()) {
                     return Some(Found { library, major, origin });
                 }
@@ -72,16 +70,16 @@ impl Search {
     }
 }
 
-fn file_name(major: u32) -> String {
-    format!("libnvrtc.so.{major}")
-}
-
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 /// The package folders of the active environments, of the user, and of the `python3` on the path.
 fn python_package_folders() -> Vec<PathBuf> {
+    if cfg!(windows) {
+        let prefixes = ["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable);
+        return prefixes.map(|prefix| prefix.join("Lib/site-packages")).collect();
+    }
     let path = env::var_os("PATH").unwrap_or_default();
     let python = env::split_paths(&path).find(|folder| folder.is_absolute() && folder.join("python3").is_file());
     let prefixes = [
@@ -103,6 +101,10 @@ fn python_package_folders() -> Vec<PathBuf> {
 }
 
 fn usual_folders() -> Vec<PathBuf> {
+    if cfg!(windows) {
+        let toolkits = variable("ProgramFiles").map(|programs| programs.join("NVIDIA GPU Computing Toolkit/CUDA"));
+        return toolkits.map(|folder| entries_named(&folder, "v")).unwrap_or_default();
+    }
     let mut folders = vec!["/usr/local/cuda".into(), "/opt/cuda".into()];
     folders.extend(entries_named(Path::new("/usr/local"), "cuda-"));
     folders

@@ -1,13 +1,19 @@
 //! What depends on the operating system: the dynamic loader, file ownership and thread stacks.
 
+#[cfg(unix)]
+mod signals;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub use system::*;
+
 use crate::{Error, Result};
 use libloading::Library;
 use serde::{Deserialize, Serialize};
-use std::ffi::{CStr, CString, OsStr, c_char, c_void};
-use std::fs::{DirBuilder, Metadata};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::ffi::{CString, c_char};
+use std::fs::Metadata;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 /// Loads one of NVIDIA's libraries for good: they keep threads and exit handlers, so unloading one is not safe.
@@ -28,43 +34,6 @@ pub unsafe fn function<F: Copy>(library: &'static Library, name: &str) -> Result
     unsafe { library.get::<F>(name.as_bytes()) }
         .map(|symbol| *symbol)
         .map_err(|error| Error::Toolkit(format!("the CUDA toolkit's library is not usable: {error}")))
-}
-
-/// The file behind library `name`, if the process has loaded it. `symbol` is any of its exports.
-pub fn loaded_path(name: &str, symbol: &str) -> Option<PathBuf> {
-    path_of(name, symbol, libc::RTLD_LAZY | libc::RTLD_NOLOAD)
-}
-
-/// The file that the system's loader finds for library `name`. `symbol` is any of its exports.
-pub fn system_path(name: &str, symbol: &str) -> Option<PathBuf> {
-    path_of(name, symbol, libc::RTLD_LAZY)
-}
-
-fn path_of(name: &str, symbol: &str, flags: i32) -> Option<PathBuf> {
-    // SAFETY: as in `load`.
-    let library = unsafe { libloading::os::unix::Library::open(Some(name), flags) }.ok()?;
-    let library = std::mem::ManuallyDrop::new(library);
-    // SAFETY: the symbol is used only as an address.
-    let address = *unsafe { library.get::<*const c_void>(symbol.as_bytes()) }.ok()?;
-    file_holding(address)
-}
-
-fn file_holding(address: *const c_void) -> Option<PathBuf> {
-    // SAFETY: `Dl_info` is plain data, and on success its file name is a C string that lives as long as the library.
-    unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        (libc::dladdr(address, &mut info) != 0)
-            .then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
-    }
-}
-
-/// Keeps the library that holds `address` mapped, even if the class loader that brought it is collected.
-pub fn keep_loaded(address: *const c_void) {
-    let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
-    // SAFETY: the library is loaded already, so nothing runs.
-    std::mem::forget(
-        file_holding(address).map(|path| unsafe { libloading::os::unix::Library::open(Some(path), flags) }),
-    );
 }
 
 /// Runs `work` on a thread with a large stack. Compilers recurse deeply, and on a Java thread's megabyte an overflow
@@ -108,21 +77,7 @@ pub fn log_text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace('\0', "").trim_end().to_owned()
 }
 
-pub fn user_id() -> u32 {
-    // SAFETY: geteuid has no preconditions.
-    unsafe { libc::geteuid() }
-}
-
-/// Whether this user owns the file and nobody else may use it.
-pub fn is_private(metadata: &Metadata) -> bool {
-    metadata.uid() == user_id() && metadata.mode() & 0o077 == 0
-}
-
-pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
-}
-
-/// File metadata that changes whenever the contents do. Unlike the modification time, programs cannot set it back.
+/// File metadata that changes whenever the contents do. On Unix, programs cannot set it back.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stamp {
     inode: u64,
@@ -132,7 +87,8 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        Self { inode: metadata.ino(), size: metadata.size(), changed: (metadata.ctime(), metadata.ctime_nsec()) }
+        let (inode, changed) = inode_and_change_time(metadata);
+        Self { inode, size: metadata.len(), changed }
     }
 
     /// File clocks are coarse, so a file written just now could be written again under the same stamp.
