@@ -80,8 +80,9 @@ impl Drop for Pool {
             return;
         }
         let raw = self.raw;
-        // SAFETY: this was the only owner. The driver keeps the pool until its queued frees are done.
-        self.device.release(move |driver| unsafe { driver.cuMemPoolDestroy(raw) });
+        // The driver promises to keep a pool until its queued frees are done, but can then crash in `cuStreamDestroy`.
+        // SAFETY: this was the only owner.
+        self.device.release_when_idle(move |driver| unsafe { driver.cuMemPoolDestroy(raw) });
     }
 }
 

@@ -127,6 +127,18 @@ class PoolTest extends OnStreams {
     assertAll(3, buffer);
   }
 
+  /** NVIDIA's driver can crash if it is left to finish a pool's release by itself. */
+  @Test
+  void closingAPoolWaitsForItsQueuedFrees() throws Exception {
+    CudaBuffer scratch = pool.allocate(BYTES, stream);
+    try (Gate gate = Gate.on(stream)) {
+      scratch.close();
+      gate.openAfter(50);
+      pool.close();
+      assertEquals(CudaError.Success, stream.query());
+    }
+  }
+
   @Test
   void manyThreadsShareAPool() throws Exception {
     Threads.together(

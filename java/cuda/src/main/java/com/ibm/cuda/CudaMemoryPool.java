@@ -248,7 +248,8 @@ public final class CudaMemoryPool implements AutoCloseable {
   }
 
   /**
-   * Releases the pool. Its buffers work until they are closed.
+   * Releases the pool. Its buffers work until they are closed. Whichever close comes last, the
+   * pool's or a buffer's, waits for the device.
    *
    * @throws CudaException if it cannot be released
    */
