@@ -10,7 +10,7 @@ use crate::image::Image;
 use crate::jit::{JitSlots, JitUse};
 use crate::module::not_found;
 use crate::sys::{Table, answer, owned_text};
-use crate::{Device, Error, JitOptions, Module, Parameter, Result, callback};
+use crate::{Device, Error, JitOptions, Module, Parameter, Result, System, callback};
 
 /// Kernels and variables for every device.
 pub struct Library {
@@ -67,10 +67,13 @@ impl Library {
     /// A kernel's parameters, or `None` where the driver is too old to tell (before CUDA 12.4).
     pub fn parameters(&self, symbol: &CStr) -> Result<Option<Vec<Parameter>>> {
         let kernel = self.kernel(symbol)?;
-        // SAFETY: the library is alive, and two sizes are written.
-        Parameter::list(|index, offset, bytes| unsafe {
-            self.driver.cuKernelGetParamInfo(kernel, index, offset, bytes)
-        })
+        // The driver wants a context for this. One that exists costs nothing, and a new one much memory.
+        let device = System::get()?.devices().iter().find(|device| device.is_started()).unwrap_or(Device::get(0)?);
+        let listed = device.enter(|driver| {
+            // SAFETY: the library is alive, and two sizes are written.
+            Parameter::list(|index, offset, bytes| unsafe { driver.cuKernelGetParamInfo(kernel, index, offset, bytes) })
+        });
+        listed.map_err(|error| self.with_log(error.during(format_args!("read a kernel's parameters on {device}"))))
     }
 
     /// The symbols of the kernels. Needs CUDA 12.4.
@@ -107,6 +110,11 @@ impl Library {
         // SAFETY: the library is alive, the name is terminated, and one address is written.
         answer(|address| unsafe { self.driver.cuLibraryGetUnifiedFunction(address, self.raw, symbol.as_ptr()) })
             .map(<*mut c_void>::addr)
+            // This is the driver's answer for a name that the library lacks.
+            .map_err(|error| match error.status() {
+                CUDA_ERROR_INVALID_VALUE => Error::refused(CUDA_ERROR_NOT_FOUND, error),
+                _ => error,
+            })
             .map_err(|error| not_found(error, "unified function", symbol))
     }
 }

@@ -71,7 +71,7 @@ pub fn cuLibraryGetManaged(address: Out<CUdeviceptr>, bytes: Out<usize>, library
 
 pub fn cuLibraryGetUnifiedFunction(_address: Out<*mut c_void>, library: CUlibrary, _name: Text) -> Result {
     loaded(library)?;
-    Err(Error::new(CUDA_ERROR_NOT_FOUND, "the CPU device has no unified function pointers"))
+    Err(Error::new(CUDA_ERROR_INVALID_VALUE, "the CPU device has no unified function pointers"))
 }
 
 pub fn cuKernelGetFunction(function: Out<CUfunction>, kernel: CUkernel) -> Result {
@@ -83,6 +83,7 @@ pub fn cuKernelGetName(name: Out<*const c_char>, kernel: CUkernel) -> Result {
 }
 
 pub fn cuKernelGetParamInfo(kernel: CUkernel, index: usize, offset: Out<usize>, bytes: Out<usize>) -> Result {
+    healthy_context()?;
     cuFuncGetParamInfo(any_function(kernel)?, index, offset, bytes)
 }
 
