@@ -21,6 +21,8 @@ extern "C" {
 #define com_ibm_cuda_CudaFunction_ATTRIBUTE_PTX_VERSION 5L
 #undef com_ibm_cuda_CudaFunction_ATTRIBUTE_BINARY_VERSION
 #define com_ibm_cuda_CudaFunction_ATTRIBUTE_BINARY_VERSION 6L
+#undef com_ibm_cuda_CudaFunction_FEW_WORDS
+#define com_ibm_cuda_CudaFunction_FEW_WORDS 8L
 /*
  * Class:     com_ibm_cuda_CudaFunction
  * Method:    getAttribute
@@ -52,6 +54,14 @@ JNIEXPORT jlong JNICALL Java_com_ibm_cuda_CudaFunction_nativeHandle
  */
 JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaFunction_launchExtended
   (JNIEnv *, jclass, jint, jlong, jint, jint, jint, jint, jint, jint, jint, jlongArray, jlong, jlongArray, jintArray);
+
+/*
+ * Class:     com_ibm_cuda_CudaFunction
+ * Method:    launchWords
+ * Signature: (IJIIIIIIIJIJJJJJJJJ)V
+ */
+JNIEXPORT void JNICALL Java_com_ibm_cuda_CudaFunction_launchWords
+  (JNIEnv *, jclass, jint, jlong, jint, jint, jint, jint, jint, jint, jint, jlong, jint, jlong, jlong, jlong, jlong, jlong, jlong, jlong, jlong);
 
 /*
  * Class:     com_ibm_cuda_CudaFunction

@@ -64,8 +64,9 @@ impl Function {
     ) -> Result<T> {
         let Some(parameters) = self.parameters() else { return with_padded_pointers(arguments, call) };
         arguments.check(parameters)?;
-        let mut pointers: SmallVec<[_; 64]> =
-            (0..parameters.len()).map(|index| arguments.get(index).as_ptr()).collect();
+        // Collecting would move all the inline room.
+        let mut pointers = SmallVec::<[_; 64]>::new();
+        pointers.extend((0..parameters.len()).map(|index| arguments.get(index).as_ptr()));
         call(pointers.as_mut_ptr().cast())
     }
 }

@@ -3,9 +3,12 @@
 use cuda4j_abi::*;
 use cuda4j_driver::Error;
 use cuda4j_driver::staging::NativeMemory;
-use jni::objects::JByteBuffer;
+use jni::objects::{JByteBuffer, JClass};
+use jni::refs::Global;
+use jni::strings::JNIStr;
 use jni::sys::jlong;
 use jni::{Env, jni_str};
+use once_cell::sync::OnceCell;
 
 use crate::boundary::Result;
 
@@ -29,7 +32,7 @@ pub fn range(env: &mut Env, buffer: &JByteBuffer, from: jlong, to: jlong) -> Res
 }
 
 fn element_bytes(env: &mut Env, buffer: &JByteBuffer) -> Result<jlong> {
-    let wide_types = [
+    const WIDE_TYPES: [(&JNIStr, jlong); 6] = [
         (jni_str!("java/nio/FloatBuffer"), 4),
         (jni_str!("java/nio/IntBuffer"), 4),
         (jni_str!("java/nio/DoubleBuffer"), 8),
@@ -37,9 +40,11 @@ fn element_bytes(env: &mut Env, buffer: &JByteBuffer) -> Result<jlong> {
         (jni_str!("java/nio/ShortBuffer"), 2),
         (jni_str!("java/nio/CharBuffer"), 2),
     ];
-    for (name, bytes) in wide_types {
-        let class = env.find_class(name)?;
-        if env.is_instance_of(buffer, &class)? {
+    // Finding a class by name would take a tenth of a small copy's time.
+    static CLASSES: [OnceCell<Global<JClass<'static>>>; 6] = [const { OnceCell::new() }; 6];
+    for ((name, bytes), class) in WIDE_TYPES.into_iter().zip(&CLASSES) {
+        let class = class.get_or_try_init(|| env.find_class(name).and_then(|class| env.new_global_ref(class)))?;
+        if env.is_instance_of(buffer, class)? {
             return Ok(bytes);
         }
     }

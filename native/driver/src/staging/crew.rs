@@ -14,25 +14,25 @@ use parking_lot::RwLock;
 use super::store::Store;
 use crate::settings;
 
-/// Threads claim this much at a time, so one that is late or slow holds the others up by a few microseconds at most.
-const PIECE_BYTES: usize = 16 << 10;
 /// Longer than a step takes on the bus, so helpers stay awake through a copy.
 const SPIN: Duration = Duration::from_micros(250);
 /// More threads than this add no speed on the fastest bus.
-const MOST_THREADS: usize = 12;
+const MOST_THREADS: usize = 15;
 
 /// Copies host memory with a chosen number of threads.
 #[derive(Clone, Copy)]
 pub struct Mover {
     threads: usize,
+    /// What a thread claims at a time.
+    piece: usize,
     store: Store,
 }
 
 impl Mover {
-    pub(super) const ALONE: Self = Self::new(1, Store::Cached);
+    pub(super) const ALONE: Self = Self::new(1, usize::MAX, Store::Cached);
 
-    pub(super) const fn new(threads: usize, store: Store) -> Self {
-        Self { threads, store }
+    pub(super) const fn new(threads: usize, piece: usize, store: Store) -> Self {
+        Self { threads, piece, store }
     }
 
     /// # Safety
@@ -48,6 +48,7 @@ impl Mover {
             source: source as usize,
             target: target as usize,
             bytes,
+            piece: self.piece,
             store: self.store,
             helpers: (self.threads - 1).min((CREW.helpers.len() + 1).saturating_sub(callers)),
             claimed: AtomicUsize::new(0),
@@ -72,6 +73,7 @@ struct Job {
     source: usize,
     target: usize,
     bytes: usize,
+    piece: usize,
     store: Store,
     helpers: usize,
     claimed: AtomicUsize,
@@ -82,11 +84,11 @@ impl Job {
     fn work(&self) {
         let mut copied = 0;
         loop {
-            let offset = self.claimed.fetch_add(PIECE_BYTES, Relaxed);
+            let offset = self.claimed.fetch_add(self.piece, Relaxed);
             if offset >= self.bytes {
                 break;
             }
-            let bytes = PIECE_BYTES.min(self.bytes - offset);
+            let bytes = self.piece.min(self.bytes - offset);
             // SAFETY: the piece is this thread's alone, and `Mover::copy` does not return before it is counted below.
             unsafe { self.store.copy((self.source + offset) as *const u8, (self.target + offset) as *mut u8, bytes) };
             copied += bytes;
@@ -153,6 +155,8 @@ impl Crew {
 mod tests {
     use super::*;
 
+    const PIECE_BYTES: usize = 16 << 10;
+
     #[test]
     fn concurrent_movers_copy_exactly_their_ranges() {
         let source: Vec<u8> =
@@ -171,10 +175,10 @@ mod tests {
         thread::scope(|scope| {
             for store in [Store::Cached, Store::Streaming] {
                 for threads in [1, 2, MOST_THREADS] {
-                    scope.spawn(move || check(Mover::new(threads, store)));
+                    scope.spawn(move || check(Mover::new(threads, PIECE_BYTES, store)));
                 }
             }
         });
-        check(Mover::new(MOST_THREADS, Store::Streaming));
+        check(Mover::new(MOST_THREADS, PIECE_BYTES / 2, Store::Streaming));
     }
 }

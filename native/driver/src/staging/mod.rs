@@ -149,7 +149,7 @@ impl Transfer {
     }
 
     fn upload_through<H: HostMemory>(&self, ring: &mut Ring, source: &mut H) -> Result<(), H::Error> {
-        let plan = Plan::new(self.bytes, self.direction, ring.bytes());
+        let plan = Plan::new(self.bytes, self.direction, ring.size);
         let count = self.steps(plan.step).len();
         for (index, step) in self.steps(plan.step).enumerate() {
             let (slot, done) = ring.slot(index % plan.slots, plan.step, step.len());
@@ -157,22 +157,26 @@ impl Transfer {
                 done.synchronize().map_err(|error| self.failed(error))?;
             }
             source.read(step.start, slot, plan.mover)?;
-            if index + 1 == count {
-                // SAFETY: the slot is ours. The stream is in order, so this waits for the earlier steps too.
-                unsafe { self.copy_and_wait(step.start, slot.as_mut_ptr(), slot.len()) }?;
-            } else {
-                // SAFETY: the slot is left alone until its event, or the last step, has been waited for.
-                unsafe { self.queue(step.start, slot) }?;
-                if index + plan.slots < count {
-                    done.record(&self.stream).map_err(|error| self.failed(error))?;
-                }
+            if count == 1 {
+                // SAFETY: the slot is ours.
+                return Ok(unsafe { self.copy_and_wait(0, slot.as_mut_ptr(), slot.len()) }?);
+            }
+            // SAFETY: the slot is left alone until its event, or the last step's, has been waited for.
+            unsafe { self.queue(step.start, slot) }?;
+            let is_last = index + 1 == count;
+            if is_last || index + plan.slots < count {
+                done.record(&self.stream).map_err(|error| self.failed(error))?;
+            }
+            if is_last {
+                // A blocking copy would do, but the driver lets no other thread queue a step while one waits.
+                done.synchronize().map_err(|error| self.failed(error))?;
             }
         }
         Ok(())
     }
 
     fn download_through<H: HostMemory>(&self, ring: &mut Ring, target: &mut H) -> Result<(), H::Error> {
-        let plan = Plan::new(self.bytes, self.direction, ring.bytes());
+        let plan = Plan::new(self.bytes, self.direction, ring.size);
         if self.bytes <= plan.step {
             let (slot, _) = ring.slot(0, plan.step, self.bytes);
             // SAFETY: the slot is ours.

@@ -11,6 +11,8 @@ const MIB: usize = 1 << 20;
 pub(super) const SMALL_COPY_BYTES: usize = 16 * KIB;
 /// Without a ring, a step stays within a core's cache between our copy and the driver's.
 pub(super) const UNPINNED_STEP_BYTES: usize = MIB;
+/// A step costs about ten microseconds of driver calls, and this much takes as long on the bus.
+const SHORTEST_STEP_BYTES: usize = 512 * KIB;
 /// A ring has an event for each slot, and more slots than this hide no more waiting.
 pub(super) const MOST_SLOTS: usize = 8;
 
@@ -26,6 +28,7 @@ pub(super) fn ring_size(bytes: usize, direction: Direction) -> Option<RingSize> 
         0 => None,
         ..=SMALL_COPY_BYTES if direction == Direction::Upload => None,
         _ if bytes <= 4 * MIB => Some(RingSize::Small),
+        _ if bytes <= 32 * MIB => Some(RingSize::Medium),
         _ => Some(RingSize::Large),
     }
 }
@@ -38,11 +41,19 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(bytes: usize, direction: Direction, ring_bytes: usize) -> Self {
-        // Eight steps overlap most of a copy with the bus, and each should outweigh its two driver calls.
-        let step = (bytes / 8).next_power_of_two().clamp(256 * KIB, ring_bytes / 4);
+    pub fn new(bytes: usize, direction: Direction, ring: RingSize) -> Self {
+        // In a larger ring than it wanted a copy would take more than its share of the bus.
+        let ring = ring_size(bytes, direction).map_or(ring, |wanted| wanted.min(ring));
+        let longest_step = match ring {
+            RingSize::Small => SHORTEST_STEP_BYTES,
+            RingSize::Medium => 2 * MIB,
+            // The array is held still for a step, and a longer one gains nothing.
+            RingSize::Large => 4 * MIB,
+        };
+        // Eight steps overlap most of a copy with the bus.
+        let step = (bytes / 8).next_power_of_two().clamp(SHORTEST_STEP_BYTES, longest_step);
         // A smaller copy is over before a sleeping helper arrives.
-        let threads = if bytes < 512 * KIB { 1 } else { step / (64 * KIB) };
+        let threads = if bytes < SHORTEST_STEP_BYTES { 1 } else { step / (64 * KIB) };
         let streaming_from = match direction {
             // The bus reads memory faster than it reads lines out of the cores' caches.
             Direction::Upload => 128 * KIB,
@@ -50,6 +61,9 @@ impl Plan {
             Direction::Download => 32 * MIB,
         };
         let store = if bytes >= streaming_from { Store::Streaming } else { Store::Cached };
-        Self { step, slots: (ring_bytes / step).min(MOST_SLOTS), mover: Mover::new(threads, store) }
+        // A step ends with its slowest thread's last piece, so many threads want small ones. Cached stores use the C
+        // library's copy, which needs longer to reach its speed.
+        let piece = if store == Store::Streaming && ring > RingSize::Small { 8 * KIB } else { 16 * KIB };
+        Self { step, slots: (ring as usize / step).min(MOST_SLOTS), mover: Mover::new(threads, piece, store) }
     }
 }

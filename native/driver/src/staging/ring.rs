@@ -10,15 +10,18 @@ use crate::{Device, Event, PinnedMemory, Result, settings};
 
 const DEFAULT_LIMIT_MIB: usize = 64;
 
-/// The two sizes of ring, in bytes. A program that copies little never pays for pinning a large one.
-#[derive(Clone, Copy, PartialEq)]
+/// The sizes of ring, in bytes. A program that copies little never pays for pinning a large one, and within the usual
+/// limit eight threads each get a medium one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum RingSize {
     Small = 2 << 20,
+    Medium = 6 << 20,
     Large = 16 << 20,
 }
 
 /// Pinned memory that one copy at a time cuts into slots, each with an event that says when the bus is done with it.
 pub(super) struct Ring {
+    pub size: RingSize,
     memory: PinnedMemory,
     events: Vec<Event>,
 }
@@ -26,16 +29,12 @@ pub(super) struct Ring {
 impl Ring {
     fn new(device: &'static Device, size: RingSize) -> Result<Self> {
         let events = (0..MOST_SLOTS).map(|_| Event::new(device, CU_EVENT_DISABLE_TIMING)).collect::<Result<_>>()?;
-        Ok(Self { memory: PinnedMemory::new(device, size as usize)?, events })
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.memory.bytes()
+        Ok(Self { size, memory: PinnedMemory::new(device, size as usize)?, events })
     }
 
     /// The first `used` bytes of slot `index`, when the ring is cut into slots of `slot_bytes`.
     pub fn slot(&mut self, index: usize, slot_bytes: usize, used: usize) -> (&mut [u8], &Event) {
-        assert!(used <= slot_bytes && (index + 1) * slot_bytes <= self.bytes());
+        assert!(used <= slot_bytes && (index + 1) * slot_bytes <= self.memory.bytes());
         // SAFETY: the range is within the ring, which is borrowed for as long as the slice lives.
         let slot = unsafe { std::slice::from_raw_parts_mut(self.memory.as_ptr().add(index * slot_bytes), used) };
         (slot, &self.events[index])
@@ -60,22 +59,24 @@ impl RingPool {
         Self { limit: mebibytes.saturating_mul(1 << 20), stock: Mutex::default() }
     }
 
-    /// A ring of the size wanted, else of the other size, else none. It never waits for another copy.
+    /// A ring of the size wanted, else a larger one that is idle, else a smaller one, else none. It never waits for
+    /// another copy.
     pub(super) fn lease(&'static self, device: &'static Device, wanted: RingSize) -> Option<Lease> {
-        let ring = self.take_idle(wanted).or_else(|| self.make(device, wanted)).or_else(|| match wanted {
-            RingSize::Large => self.take_idle(RingSize::Small).or_else(|| self.make(device, RingSize::Small)),
-            RingSize::Small => self.take_idle(RingSize::Large),
-        });
+        const LARGEST_FIRST: [RingSize; 3] = [RingSize::Large, RingSize::Medium, RingSize::Small];
+        let take_or_make = |size| self.take_idle(size).or_else(|| self.make(device, size));
+        let ring = take_or_make(wanted)
+            .or_else(|| LARGEST_FIRST.into_iter().filter(|&size| size > wanted).find_map(|size| self.take_idle(size)))
+            .or_else(|| LARGEST_FIRST.into_iter().filter(|&size| size < wanted).find_map(take_or_make));
         ring.map(|ring| Lease { pool: self, ring: Some(ring) })
     }
 
     fn take_idle(&self, size: RingSize) -> Option<Ring> {
         let idle = &mut self.stock.lock().idle;
-        idle.iter().rposition(|ring| ring.bytes() == size as usize).map(|index| idle.remove(index))
+        idle.iter().rposition(|ring| ring.size == size).map(|index| idle.remove(index))
     }
 
     fn make(&self, device: &'static Device, size: RingSize) -> Option<Ring> {
-        // Large rings leave room for small ones, so that a few large copies cannot take everything.
+        // Large rings leave room for smaller ones, so that a few large copies cannot take everything.
         let ceiling = if size == RingSize::Large { self.limit - self.limit / 8 } else { self.limit };
         {
             let mut stock = self.stock.lock();

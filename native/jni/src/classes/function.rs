@@ -1,6 +1,6 @@
 //! `com.ibm.cuda.CudaFunction`
 
-use cuda4j_driver::{Error, Function};
+use cuda4j_driver::{Arguments, Error, Function};
 use jni::objects::{JIntArray, JLongArray, JString};
 use jni::sys::{jint, jlong};
 
@@ -59,6 +59,18 @@ natives! { CudaFunction, Driver;
         with_arguments(env, &words, &starts, |arguments| {
             with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &attributes, stream, arguments))
         })
+    }
+
+    fn launchWords(
+        _, device: jint, function: jlong, grid_x: jint, grid_y: jint, grid_z: jint, block_x: jint, block_y: jint,
+        block_z: jint, shared_bytes: jint, stream: jlong, count: jint, word0: jlong, word1: jlong, word2: jlong,
+        word3: jlong, word4: jlong, word5: jlong, word6: jlong, word7: jlong,
+    ) {
+        let shape = shape([grid_x, grid_y, grid_z], [block_x, block_y, block_z], shared_bytes);
+        let words = [word0, word1, word2, word3, word4, word5, word6, word7].map(jlong::cast_unsigned);
+        let words = words.get(..count as usize).ok_or_else(|| Error::invalid(format_args!("{count} is not 0 to 8")))?;
+        let arguments = Arguments::of_slots(words);
+        Ok(with_stream(device, stream, |stream| FUNCTIONS.get(function)?.launch(shape, &[], stream, arguments))?)
     }
 
     fn setCacheConfig(_, _device: jint, function: jlong, config: jint) {

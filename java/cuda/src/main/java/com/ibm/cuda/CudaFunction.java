@@ -35,6 +35,8 @@ public final class CudaFunction {
    */
   public static final int ATTRIBUTE_BINARY_VERSION = 6;
 
+  private static final int FEW_WORDS = 8;
+
   final int deviceId;
   final long handle;
   final String name;
@@ -180,6 +182,11 @@ public final class CudaFunction {
         return;
       }
     }
+    long[] words = arguments.words();
+    if (words.length <= FEW_WORDS && arguments.starts() == null && grid.attributes == null) {
+      launchFew(grid, stream, words);
+      return;
+    }
     launchExtended(
         deviceId,
         handle,
@@ -192,8 +199,35 @@ public final class CudaFunction {
         grid.sharedMemBytes,
         grid.attributes,
         stream.value,
-        arguments.words(),
+        words,
         arguments.starts());
+  }
+
+  /**
+   * Passes the words as numbers, since reading an array costs native code two trips into the JVM.
+   */
+  private void launchFew(CudaGrid grid, StreamState stream, long[] words) throws CudaException {
+    int count = words.length;
+    launchWords(
+        deviceId,
+        handle,
+        grid.gridDimX,
+        grid.gridDimY,
+        grid.gridDimZ,
+        grid.blockDimX,
+        grid.blockDimY,
+        grid.blockDimZ,
+        grid.sharedMemBytes,
+        stream.value,
+        count,
+        count > 0 ? words[0] : 0,
+        count > 1 ? words[1] : 0,
+        count > 2 ? words[2] : 0,
+        count > 3 ? words[3] : 0,
+        count > 4 ? words[4] : 0,
+        count > 5 ? words[5] : 0,
+        count > 6 ? words[6] : 0,
+        count > 7 ? words[7] : 0);
   }
 
   private static native int getAttribute(int deviceId, long function, int attribute)
@@ -230,6 +264,28 @@ public final class CudaFunction {
       long stream,
       long[] words,
       int @Nullable [] starts)
+      throws CudaException;
+
+  private static native void launchWords(
+      int deviceId,
+      long function,
+      int gridDimX,
+      int gridDimY,
+      int gridDimZ,
+      int blockDimX,
+      int blockDimY,
+      int blockDimZ,
+      int sharedMemBytes,
+      long stream,
+      int count,
+      long word0,
+      long word1,
+      long word2,
+      long word3,
+      long word4,
+      long word5,
+      long word6,
+      long word7)
       throws CudaException;
 
   /** Each parameter's offset and size in turn, or null if the driver cannot tell. */
