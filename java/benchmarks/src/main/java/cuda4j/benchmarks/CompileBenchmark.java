@@ -13,10 +13,8 @@ import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -43,7 +41,8 @@ import org.openjdk.jmh.infra.BenchmarkParams;
  */
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(MILLISECONDS)
-@Fork(3)
+// Or a fork would inherit the heap of the JVM that runs the benchmarks.
+@Fork(value = 3, jvmArgs = "--enable-native-access=ALL-UNNAMED")
 @Warmup(iterations = 0)
 @Measurement(iterations = 1)
 @State(Scope.Thread)
@@ -71,7 +70,7 @@ public class CompileBenchmark {
 
   /** This JVM has loaded code before. */
   @Benchmark
-  @Fork(1)
+  @Fork(value = 1, jvmArgs = "--enable-native-access=ALL-UNNAMED")
   @Warmup(iterations = 5)
   @Measurement(iterations = 15)
   public void warmAgain() throws CompileException, CudaException, IOException {
@@ -91,24 +90,14 @@ public class CompileBenchmark {
   }
 
   @Setup
-  public void prepare(BenchmarkParams params)
-      throws CudaException, IOException, InterruptedException {
+  public void prepare(BenchmarkParams params) throws CudaException, IOException {
     cache = Files.createTempDirectory("cuda4j-bench");
     device = new CudaDevice(0);
     keys = new CudaBuffer(device, (long) Integer.BYTES * KEYS);
     if (!params.getBenchmark().endsWith("coldStart")) {
-      List<String> command = new ArrayList<>(List.of(params.getJvm()));
-      command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-      command.addAll(
-          List.of(
-              "-cp",
-              System.getProperty("java.class.path"),
-              Filler.class.getName(),
-              cache.toString(),
-              Long.toString(salt)));
-      if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
-        throw new IOException("the cache could not be filled");
-      }
+      List<String> command = Programs.java(System.getProperty("java.home"), Filler.class);
+      command.addAll(List.of(cache.toString(), Long.toString(salt)));
+      Programs.run(command);
     }
   }
 

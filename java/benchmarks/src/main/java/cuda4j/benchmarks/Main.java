@@ -1,87 +1,82 @@
 package cuda4j.benchmarks;
 
-import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
+import com.ibm.cuda.compiler.CompileException;
+import cuda4j.benchmarks.report.Figures;
+import cuda4j.benchmarks.report.Pages;
+import cuda4j.benchmarks.report.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collection;
-import org.openjdk.jmh.profile.GCProfiler;
-import org.openjdk.jmh.results.RunResult;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.runner.NoBenchmarksException;
-import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.CommandLineOptionException;
 import org.openjdk.jmh.runner.options.CommandLineOptions;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 
-/** Runs JMH with its output in a file, and prints a table of ratios. */
+/** Runs the benchmarks with JMH's output in a file, and prints tables of ratios. */
 public final class Main {
-  private static final String JMH_FAILURE = "<failure>|<forked VM failed.*";
-  private static final int LINES_PER_FAILURE = 8;
-
   private Main() {}
 
-  /** Takes JMH's arguments. With no pattern, runs the benchmarks that suit the device. */
-  public static void main(String[] args) throws IOException, RunnerException {
+  /**
+   * Takes JMH's arguments. With no pattern, runs the benchmarks that suit the device. {@code
+   * --publish CHECKOUT} before them also puts the results into that checkout's documentation.
+   */
+  public static void main(String[] args) throws RunnerException {
+    Path checkout = args.length > 1 && args[0].equals("--publish") ? Path.of(args[1]) : null;
+    String[] forJmh = Arrays.copyOfRange(args, checkout == null ? 0 : 2, args.length);
     try {
-      var given = new CommandLineOptions(args);
+      var given = new CommandLineOptions(forJmh);
       if (given.shouldHelp()
           || given.shouldList()
           || given.shouldListWithParams()
           || given.shouldListProfilers()
           || given.shouldListResultFormats()) {
-        org.openjdk.jmh.Main.main(args);
-      } else if (!run(given)) {
+        org.openjdk.jmh.Main.main(forJmh);
+      } else if (checkout != null && !Files.exists(checkout.resolve("docs/performance.md"))) {
+        refuse(checkout + " has no docs/performance.md");
+      } else if (checkout != null && !given.getIncludes().isEmpty()) {
+        refuse("--publish needs every figure, so it takes no pattern");
+      } else if (!run(given, checkout)) {
         System.exit(1);
       }
     } catch (NoBenchmarksException e) {
-      System.err.println("bench: no benchmark matches; -l lists them");
-      System.exit(2);
-    } catch (CommandLineOptionException | CudaException e) {
-      System.err.println("bench: " + e.getMessage());
-      System.exit(2);
+      refuse("no benchmark matches; -l lists them");
+    } catch (CommandLineOptionException | CompileException | CudaException | IOException e) {
+      refuse(e.getMessage());
     }
   }
 
-  private static boolean run(CommandLineOptions given)
-      throws CudaException, IOException, RunnerException {
-    var device = new CudaDevice(0);
-    System.out.printf(
-        "%s, Java %s, %d cores%n",
-        device.getName(), Runtime.version(), Runtime.getRuntime().availableProcessors());
-
+  private static boolean run(CommandLineOptions given, @Nullable Path checkout)
+      throws CompileException, CudaException, IOException, RunnerException {
     Path log = Path.of(given.getOutput().orElse("benchmarks.log"));
-    var options = new OptionsBuilder().parent(given).output(log.toString());
-    if (given.getProfilers().isEmpty()) {
-      options.addProfiler(GCProfiler.class);
+    var measurements =
+        new Measurements(new OptionsBuilder().parent(given).output("" + log).build());
+    if (checkout != null && measurements.device.isCpu()) {
+      refuse("--publish needs a GPU");
     }
-    if (given.getIncludes().isEmpty()) {
-      options.include(
-          device.isCpu() ? "EdgesBenchmark" : "(Copy|Launch|Overhead|Pinned|Pipeline)Benchmark");
+    Figures figures = measurements.figures;
+    System.out.println(figures.machine() + " JMH writes to " + log.toAbsolutePath());
+    try {
+      measurements.take();
+    } finally {
+      Tables.of(figures).values().stream()
+          .filter(table -> !table.isEmpty())
+          .forEach(table -> System.out.print("\n" + table));
     }
-    System.out.println("JMH writes to " + log.toAbsolutePath());
-    Collection<RunResult> results = new Runner(options.build()).run();
-    boolean failed = showFailures(log);
-    System.out.print(new Ratios(results));
-    return !failed;
+    if (Jmh.showFailures(log)) {
+      return false;
+    }
+    if (checkout != null) {
+      Pages.publish(figures, checkout);
+    }
+    return true;
   }
 
-  /**
-   * JMH carries on after a failed trial, which saves the others, and tells of it only in its log.
-   */
-  private static boolean showFailures(Path log) throws IOException {
-    var lines = Files.readAllLines(log);
-    lines.removeIf(line -> line.isBlank() || line.startsWith("WARNING:"));
-    boolean failed = false;
-    for (int i = 0; i < lines.size(); i++) {
-      if (lines.get(i).matches(".*(" + JMH_FAILURE + ")")) {
-        failed = true;
-        lines
-            .subList(i, Math.min(i + LINES_PER_FAILURE, lines.size()))
-            .forEach(System.err::println);
-      }
-    }
-    return failed;
+  private static void refuse(@Nullable String cause) {
+    System.err.println("bench: " + cause);
+    System.exit(2);
   }
 }

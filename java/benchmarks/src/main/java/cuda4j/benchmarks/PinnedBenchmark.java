@@ -29,7 +29,8 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 5, time = 100, timeUnit = MILLISECONDS)
 @State(Scope.Thread)
 public class PinnedBenchmark {
-  static final int BYTES = 16 << 20;
+  static final int KIBIBYTES = 16 << 10;
+  private static final int BYTES = KIBIBYTES << 10;
 
   private final byte[] contents = new byte[BYTES];
   private CudaStream stream;
@@ -62,9 +63,13 @@ public class PinnedBenchmark {
   @TearDown
   public void check() throws CudaException {
     var result = new byte[BYTES];
-    host.copyFrom(result);
-    fromDevice();
-    host.copyTo(result);
+    try (var queue = stream;
+        var pinned = host;
+        var copy = onDevice) {
+      pinned.copyFrom(result);
+      fromDevice();
+      pinned.copyTo(result);
+    }
     if (!Arrays.equals(result, contents)) {
       throw new AssertionError("the bytes did not survive the round trip");
     }

@@ -7,10 +7,12 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaKernel;
+import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import cuda4j.examples.Pipeline;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -39,6 +41,7 @@ public class PipelineBenchmark {
   /** About as long as a chunk's copy takes on an H100, so that all three stages matter. */
   private static final int ROUNDS = 512;
 
+  private CudaModule module;
   private CudaKernel kernel;
   private Pipeline pipeline;
   private CudaBuffer input;
@@ -51,10 +54,8 @@ public class PipelineBenchmark {
   @Setup
   public void open() throws Exception {
     var device = new CudaDevice(0);
-    kernel =
-        new CudaKernel(
-            CudaCompiler.load(device, CudaSource.ofResource(Pipeline.class, "scramble.cu")),
-            "scramble");
+    module = CudaCompiler.load(device, CudaSource.ofResource(Pipeline.class, "scramble.cu"));
+    kernel = new CudaKernel(module, "scramble");
     pipeline = new Pipeline(device, kernel, CHUNK_LENGTH, ROUNDS);
     input = CudaBuffer.pinned(device, CHUNKS * CHUNK_BYTES);
     output = CudaBuffer.pinned(device, input.getLength());
@@ -103,7 +104,7 @@ public class PipelineBenchmark {
   }
 
   @TearDown
-  public void check() throws CudaException {
+  public void check() throws Exception {
     output.fillInt(0, output.getLength() / Integer.BYTES);
     overlapped();
     var results = output.asByteBuffer().asIntBuffer();
@@ -111,6 +112,10 @@ public class PipelineBenchmark {
       if (results.get(i) != Pipeline.scramble(i, ROUNDS)) {
         throw new AssertionError("the pipeline and plain Java disagree at " + i);
       }
+    }
+    for (AutoCloseable each :
+        List.of(pipeline, input, output, chunk, upload, compute, download, module)) {
+      each.close();
     }
   }
 }

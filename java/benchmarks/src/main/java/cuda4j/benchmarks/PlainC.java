@@ -1,42 +1,59 @@
 package cuda4j.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.ibm.cuda.compiler.CompileException;
+import com.ibm.cuda.compiler.CudaToolkit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
-/** The limit to compare with: {@code pinned.c}, built with the machine's own compiler. */
-final class PlainC {
-  private PlainC() {}
+/** The limit to compare with: {@code limits.c}, built with the machine's own compiler. */
+final class PlainC implements AutoCloseable {
+  private final Path source = Files.createTempFile("limits", ".c");
+  private final Path program = Files.createTempFile("limits", "");
+  private final Path module = Files.createTempFile("limits", ".module");
 
-  /** Returns NaN, after saying why, if the program cannot be built or run. */
-  static double nanosecondsPerPinnedCopy(String direction) {
-    try (var source = Objects.requireNonNull(PlainC.class.getResourceAsStream("pinned.c"))) {
-      Path program = Files.createTempFile("pinned", "");
-      try {
-        run(source.readAllBytes(), "cc", "-O2", "-x", "c", "-", "-o", program.toString(), "-ldl");
-        return Double.parseDouble(
-            run(new byte[0], program.toString(), direction, "" + PinnedBenchmark.BYTES));
-      } finally {
-        Files.deleteIfExists(program);
-      }
-    } catch (IOException e) {
-      System.err.println("bench: no figure for C: " + e.getMessage());
-      return Double.NaN;
-    }
+  private boolean built;
+
+  PlainC() throws IOException {}
+
+  private void build() throws IOException, CompileException {
+    Files.write(source, Resources.read("limits.c"));
+    var command = new ArrayList<>(List.of("cc", "-O2", "-o", "" + program, "" + source));
+    CudaToolkit.find().getIncludePaths().forEach(folder -> command.add("-I" + folder));
+    command.addAll(List.of("-pthread", "-ldl"));
+    Programs.run(command);
   }
 
-  private static String run(byte[] input, String... command) throws IOException {
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-    try (var stdin = process.getOutputStream()) {
-      stdin.write(input);
+  Map<String, Double> copies(List<Integer> kibibytes) throws CompileException, IOException {
+    return run("copies", kibibytes);
+  }
+
+  Map<String, Double> launches() throws CompileException, IOException {
+    return run("launches", List.of(Files.write(module, Resources.read("scale.ptx"))));
+  }
+
+  Map<String, Double> start(byte[] cubin) throws CompileException, IOException {
+    return run("start", List.of(Files.write(module, cubin)));
+  }
+
+  private Map<String, Double> run(String mode, List<?> arguments)
+      throws CompileException, IOException {
+    if (!built) {
+      build();
+      built = true;
     }
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.onExit().join().exitValue() != 0) {
-      throw new IOException(command[0] + " failed: " + output.strip());
+    var words = Stream.concat(Stream.of(program, mode), arguments.stream());
+    return Programs.run(words.map(Object::toString).toList());
+  }
+
+  @Override
+  public void close() throws IOException {
+    for (Path file : List.of(source, program, module)) {
+      Files.deleteIfExists(file);
     }
-    return output;
   }
 }
