@@ -13,6 +13,7 @@ import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,14 +23,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class UserObjectTest extends OnStreams {
   private final AtomicInteger closings = new AtomicInteger();
   private final CompletableFuture<Integer> closed = new CompletableFuture<>();
-  private final UserObject object =
-      own(
-          new UserObject(
-              () -> {
-                // CUDA may be called here.
-                device.getFreeMemory();
-                closed.complete(closings.incrementAndGet());
-              }));
+  private UserObject object;
+
+  @BeforeEach
+  void makeObject() {
+    object =
+        own(
+            new UserObject(
+                () -> {
+                  // CUDA may be called here.
+                  device.getFreeMemory();
+                  closed.complete(closings.incrementAndGet());
+                }));
+  }
 
   @Test
   void theLastReferenceClosesItOnce() throws Exception {
