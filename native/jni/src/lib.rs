@@ -12,6 +12,7 @@ mod error_codes;
 mod exception;
 mod handles;
 mod launch;
+mod numbers;
 mod on_load;
 mod runnable;
 #[cfg(test)]

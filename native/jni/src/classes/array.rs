@@ -16,6 +16,7 @@ use super::transfers::pitched;
 use super::vmm::PHYSICAL;
 use crate::boundary::Result;
 use crate::handles::Handles;
+use crate::numbers::{first_longs, first_words};
 
 pub static ARRAYS: Handles<Array> = Handles::new("array");
 
@@ -24,23 +25,9 @@ pub fn part(array: jlong, index: jint) -> Result<Part> {
     Ok(if index < 0 { array.whole() } else { array.part(index as u32)? })
 }
 
-/// The first `N` elements.
-pub fn words<const N: usize>(env: &Env, array: &JIntArray) -> Result<[u32; N]> {
-    let mut words = [0; N];
-    array.get_region(env, 0, &mut words)?;
-    Ok(words.map(|word| word as u32))
-}
-
-/// The first `N` elements.
-pub fn longs<const N: usize>(env: &Env, array: &JLongArray) -> Result<[jlong; N]> {
-    let mut longs = [0; N];
-    array.get_region(env, 0, &mut longs)?;
-    Ok(longs)
-}
-
 /// A descriptor and a number of levels.
 pub fn shape(env: &Env, shape: &JIntArray) -> Result<(CUDA_ARRAY3D_DESCRIPTOR, u32)> {
-    let [width, height, depth, format, channels, flags, levels] = words(env, shape)?;
+    let [width, height, depth, format, channels, flags, levels] = first_words(env, shape)?;
     let [width, height, depth] = [width, height, depth].map(|length| length as usize);
     let shape = CUDA_ARRAY3D_DESCRIPTOR {
         Width: width,
@@ -55,7 +42,7 @@ pub fn shape(env: &Env, shape: &JIntArray) -> Result<(CUDA_ARRAY3D_DESCRIPTOR, u
 
 /// An array's handle and part with the first byte, row and slice; or two zeros with an address and its layout.
 fn end(env: &Env, end: &JLongArray) -> Result<End> {
-    Ok(match longs(env, end)? {
+    Ok(match first_longs(env, end)? {
         [0, _, address, pitch, rows] => End::Memory(pitched(address, pitch, rows)?),
         [array, index, x, y, z] => End::Array(part(array, index as jint)?, [size(x)?, size(y)?, size(z)?]),
     })
@@ -86,9 +73,9 @@ natives! { texture_NativeArrays, Runtime;
     }
 
     fn map(env, device: jint, stream: jlong, array: jlong, place: JLongArray<'local>, pool: jlong, offset: jlong) {
-        let tiles = match longs(env, &place)? {
+        let tiles = match first_longs(env, &place)? {
             [layer, bytes] if place.len(env)? == 2 => Tiles::Tail { layer: layer as u32, bytes: bytes as u64 },
-            _ => Tiles::Box(longs(env, &place)?.map(|number| number as u32)),
+            _ => Tiles::Box(first_longs(env, &place)?.map(|number| number as u32)),
         };
         let (array, memory) = (ARRAYS.get(array)?, PHYSICAL.get_optional(pool)?.map(|pool| (pool, offset as u64)));
         Ok(with_stream(device, stream, |stream| array.map(stream, tiles, memory))?)

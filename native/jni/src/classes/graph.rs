@@ -7,11 +7,11 @@ use jni::Env;
 use jni::objects::{JIntArray, JLongArray, JObject, JString};
 use jni::sys::{jboolean, jint, jlong};
 
-use super::control::new_longs;
 use super::event::EVENTS;
 use super::stream::{shared_stream, with_stream};
 use crate::boundary::Result;
 use crate::handles::Handles;
+use crate::numbers::new_longs;
 use crate::{runnable, text};
 
 static GRAPHS: Handles<Graph> = Handles::new("graph");

@@ -7,17 +7,18 @@ use jni::Env;
 use jni::objects::JIntArray;
 use jni::sys::{jint, jlong};
 
-use super::array::{part, words};
+use super::array::part;
 use super::buffer::size;
 use crate::boundary::Result;
 use crate::handles::Handles;
+use crate::numbers::first_words;
 
 pub static TEXTURES: Handles<Texture> = Handles::new("texture");
 pub static SURFACES: Handles<Surface> = Handles::new("surface");
 
 /// Java lists the fields in the struct's order.
 fn sampler(env: &Env, sampler: &JIntArray) -> Result<CUDA_TEXTURE_DESC> {
-    let [x, y, z, filter, flags, anisotropy, level_filter, floats @ ..] = words::<14>(env, sampler)?;
+    let [x, y, z, filter, flags, anisotropy, level_filter, floats @ ..] = first_words::<14>(env, sampler)?;
     let [bias, least, most, border @ ..] = floats.map(f32::from_bits);
     Ok(CUDA_TEXTURE_DESC {
         addressMode: [x, y, z],
@@ -35,7 +36,7 @@ fn sampler(env: &Env, sampler: &JIntArray) -> Result<CUDA_TEXTURE_DESC> {
 
 /// Java lists the fields in the struct's order.
 fn view(env: &Env, view: &JIntArray) -> Result<CUDA_RESOURCE_VIEW_DESC> {
-    let [format, width, height, depth, first_level, last_level, first_layer, last_layer] = words(env, view)?;
+    let [format, width, height, depth, first_level, last_level, first_layer, last_layer] = first_words(env, view)?;
     Ok(CUDA_RESOURCE_VIEW_DESC {
         format,
         width: width as usize,

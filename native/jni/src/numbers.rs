@@ -1,0 +1,31 @@
+//! Java's arrays of numbers, which carry lists and structs both ways.
+
+use jni::Env;
+use jni::objects::{JIntArray, JLongArray};
+use jni::sys::jlong;
+
+use crate::boundary::Result;
+
+pub fn longs(env: &Env, array: &JLongArray) -> Result<Vec<u64>> {
+    let mut values = vec![0; array.len(env)?];
+    array.get_region(env, 0, bytemuck::cast_slice_mut(&mut values))?;
+    Ok(values)
+}
+
+pub fn new_longs<'local>(env: &mut Env<'local>, values: &[u64]) -> Result<JLongArray<'local>> {
+    let array = JLongArray::new(env, values.len())?;
+    array.set_region(env, 0, bytemuck::cast_slice(values))?;
+    Ok(array)
+}
+
+pub fn first_words<const N: usize>(env: &Env, array: &JIntArray) -> Result<[u32; N]> {
+    let mut words = [0; N];
+    array.get_region(env, 0, &mut words)?;
+    Ok(words.map(|word| word as u32))
+}
+
+pub fn first_longs<const N: usize>(env: &Env, array: &JLongArray) -> Result<[jlong; N]> {
+    let mut longs = [0; N];
+    array.get_region(env, 0, &mut longs)?;
+    Ok(longs)
+}
