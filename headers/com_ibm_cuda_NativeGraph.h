@@ -106,10 +106,10 @@ JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_imitateInExecutable
 /*
  * Class:     com_ibm_cuda_NativeGraph
  * Method:    instantiate
- * Signature: (J)J
+ * Signature: (JZZ)J
  */
 JNIEXPORT jlong JNICALL Java_com_ibm_cuda_NativeGraph_instantiate
-  (JNIEnv *, jclass, jlong);
+  (JNIEnv *, jclass, jlong, jboolean, jboolean);
 
 /*
  * Class:     com_ibm_cuda_NativeGraph
@@ -126,6 +126,14 @@ JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_NativeGraph_isEnabled
  */
 JNIEXPORT void JNICALL Java_com_ibm_cuda_NativeGraph_launch
   (JNIEnv *, jclass, jint, jlong, jlong);
+
+/*
+ * Class:     com_ibm_cuda_NativeGraph
+ * Method:    nativeHandle
+ * Signature: (J)J
+ */
+JNIEXPORT jlong JNICALL Java_com_ibm_cuda_NativeGraph_nativeHandle
+  (JNIEnv *, jclass, jlong);
 
 /*
  * Class:     com_ibm_cuda_NativeGraph

@@ -472,6 +472,10 @@ constants! {
     CUgraphDependencyType {
         CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1,
     }
+    CUgraphInstantiate_flags {
+        CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH = 4,
+        CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY = 8,
+    }
     CUgraphNodeType {
         CU_GRAPH_NODE_TYPE_KERNEL = 0,
         CU_GRAPH_NODE_TYPE_MEMCPY = 1,

@@ -136,8 +136,12 @@ pub unsafe fn cuGraphKernelNodeSetParams_v2(node: CUgraphNode, parameters: *cons
 
 pub fn cuGraphInstantiateWithFlags(executable: Out<CUgraphExec>, graph: CUgraph, flags: c_ulonglong) -> Result {
     healthy_context()?;
-    if flags != 0 {
-        return Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, "the CPU device instantiates graphs only without flags"));
+    // Priorities are only hints.
+    if flags & !u64::from(CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY) != 0 {
+        return Err(Error::new(
+            CUDA_ERROR_NOT_SUPPORTED,
+            "the CPU device instantiates graphs with no flag but node priorities",
+        ));
     }
     executable.set_with(|| Executable::instantiate(driver()?, &*driver()?.graphs.get(graph.0)?))
 }

@@ -10,6 +10,9 @@ use super::{Graph, Step};
 use crate::sys::{Table, answer};
 use crate::{Device, Result, Stream};
 
+const DEVICE_LAUNCH_RULE: &str =
+    "DEVICE_LAUNCH needs a GPU, and one or more kernels, copies or fills and nothing else.";
+
 /// An instantiated graph. Dropping it does not wait: the driver lets its launches finish.
 pub struct Executable {
     device: &'static Device,
@@ -20,12 +23,20 @@ pub struct Executable {
 }
 
 impl Executable {
-    pub fn new(origin: Arc<Graph>) -> Result<Self> {
-        // SAFETY: the graph is alive and locked, and one handle is written.
-        let raw =
-            origin.with_raw(|driver, graph| answer(|raw| unsafe { driver.cuGraphInstantiateWithFlags(raw, graph, 0) }));
-        let raw = raw.map_err(|error| error.during("instantiate a graph"))?;
+    pub fn new(origin: Arc<Graph>, flags: CUgraphInstantiate_flags) -> Result<Self> {
+        let raw = origin.with_raw(|driver, graph| {
+            // SAFETY: the graph is alive and locked, and one handle is written.
+            answer(|raw| unsafe { driver.cuGraphInstantiateWithFlags(raw, graph, flags.into()) })
+        });
+        let raw = raw.map_err(|error| {
+            let for_kernels = flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH != 0;
+            error.during("instantiate a graph").with_note(if for_kernels { DEVICE_LAUNCH_RULE } else { "" })
+        })?;
         Ok(Self { device: origin.device(), raw: Mutex::new(raw), origin })
+    }
+
+    pub fn raw(&self) -> CUgraphExec {
+        *self.raw.lock()
     }
 
     pub fn launch(&self, stream: &Stream) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `com.ibm.cuda.NativeGraph`
 
-use cuda4j_abi::{CU_GRAPH_COND_TYPE_IF, CU_GRAPH_COND_TYPE_WHILE};
+use cuda4j_abi::*;
 use cuda4j_driver::Device;
 use cuda4j_driver::graph::{Executable, Graph, HostFunction, Outline, Step};
 use jni::Env;
@@ -150,8 +150,14 @@ natives! { NativeGraph, Runtime;
         Ok(GRAPHS.get(graph)?.write_dot(&text::c_name(env, &path)?)?)
     }
 
-    fn instantiate(_, graph: jlong) -> jlong {
-        Ok(EXECUTABLES.add(Executable::new(GRAPHS.get(graph)?)?))
+    fn instantiate(_, graph: jlong, node_priorities: jboolean, device_launch: jboolean) -> jlong {
+        let flags = if node_priorities { CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY } else { 0 }
+            | if device_launch { CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH } else { 0 };
+        Ok(EXECUTABLES.add(Executable::new(GRAPHS.get(graph)?, flags)?))
+    }
+
+    fn nativeHandle(_, executable: jlong) -> jlong {
+        Ok(EXECUTABLES.get(executable)?.raw().0 as jlong)
     }
 
     fn destroyExecutable(_, _device: jint, executable: jlong) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,24 @@ public final class CudaGraph implements AutoCloseable {
     void queueIn(CudaStream stream) throws CudaException;
   }
 
+  /** A choice that holds for a graph's whole life, and for its copies. */
+  public enum Option {
+    /**
+     * Each kernel has its own {@link CudaGrid#withPriority priority}, and not that of the stream
+     * where the graph is launched.
+     */
+    NODE_PRIORITIES,
+    /**
+     * A kernel in another graph can launch it, by giving its {@link CudaGraph#getNativeHandle
+     * handle} to {@code cudaGraphLaunch}. It may have only kernels, copies, fills and children, and
+     * must be {@link CudaGraph#upload uploaded} first and after each update. It needs {@link
+     * DeviceFeature#GRAPH_NODES}.
+     */
+    DEVICE_LAUNCH
+  }
+
   private final CudaDevice device;
+  private final Set<Option> options;
   private final NativeHandle executable;
   private final boolean captured;
 
@@ -57,18 +75,23 @@ public final class CudaGraph implements AutoCloseable {
       CudaDevice device,
       NativeHandle description,
       Holdings holdings,
-      @Nullable Map<Node, Holdings> nodes)
+      @Nullable Map<Node, Holdings> nodes,
+      Set<Option> options)
       throws CudaException {
     this.device = device;
+    this.options = options;
     this.description = description.unlisted();
     this.holdings = holdings;
     this.captured = nodes == null;
     this.nodes = nodes == null ? Map.of() : new HashMap<>(nodes);
     findPooled();
     try (NativeHandle.Use graph = description.use()) {
-      executable =
-          new NativeHandle(
-              "graph", device.getDeviceId(), NativeGraph.instantiate(graph.value()), this::release);
+      long made =
+          NativeGraph.instantiate(
+              graph.value(),
+              options.contains(Option.NODE_PRIORITIES),
+              options.contains(Option.DEVICE_LAUNCH));
+      executable = new NativeHandle("graph", device.getDeviceId(), made, this::release);
     }
   }
 
@@ -86,13 +109,46 @@ public final class CudaGraph implements AutoCloseable {
    * @throws CudaException if the work is refused or cannot be captured
    */
   public static CudaGraph capture(CudaDevice device, Work work) throws CudaException {
+    return capture(device, work, new Option[0]);
+  }
+
+  /**
+   * As {@link #capture(CudaDevice, Work)}, with options.
+   *
+   * @param device where the graph will run
+   * @param work the code
+   * @param options how the graph is to run
+   * @return the graph
+   * @throws CudaException if the work is refused, or does not suit the options
+   */
+  public static CudaGraph capture(CudaDevice device, Work work, Option... options)
+      throws CudaException {
     Objects.requireNonNull(work, "work");
+    Set<Option> chosen = Set.copyOf(List.of(options));
     try (Draft draft = new Draft(device);
         CudaStream stream = NativeGraph.streamForCapture(device)) {
       draft.capture(stream, work);
-      CudaGraph graph = new CudaGraph(device, draft.description, draft.holdings, null);
+      CudaGraph graph = new CudaGraph(device, draft.description, draft.holdings, null, chosen);
       draft.taken = true;
       return graph;
+    }
+  }
+
+  /** {@return the options that it was made with} */
+  public Set<Option> getOptions() {
+    return options;
+  }
+
+  /**
+   * Gives the graph to a kernel or to another library. Neither keeps it alive.
+   *
+   * @return a {@code CUgraphExec}, which is also a {@code cudaGraphExec_t}, good until the graph is
+   *     closed
+   * @throws CudaException if the device cannot be used
+   */
+  public long getNativeHandle() throws CudaException {
+    try (NativeHandle.Use graph = executable.use()) {
+      return NativeGraph.nativeHandle(graph.value());
     }
   }
 
@@ -287,7 +343,7 @@ public final class CudaGraph implements AutoCloseable {
     NativeHandle twin = null;
     try {
       twin = NativeGraph.owning(device.getDeviceId(), describeTo(null, copier));
-      return new CudaGraph(device, twin, shared, captured ? null : each);
+      return new CudaGraph(device, twin, shared, captured ? null : each, options);
     } catch (Throwable thrown) {
       if (twin != null) {
         twin.close();

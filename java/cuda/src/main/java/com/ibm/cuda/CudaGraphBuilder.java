@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
@@ -370,6 +371,18 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @throws CudaException if the driver refuses it
    */
   public CudaGraph build() throws CudaException {
+    return build(new CudaGraph.Option[0]);
+  }
+
+  /**
+   * As {@link #build()}, with options.
+   *
+   * @param options how the graph is to run
+   * @return the graph
+   * @throws CudaException if the driver refuses it, or it does not suit the options
+   */
+  public CudaGraph build(CudaGraph.Option... options) throws CudaException {
+    Set<CudaGraph.Option> chosen = Set.copyOf(Arrays.asList(options));
     refuseInBody("its own launches");
     return edit(
         raw -> {
@@ -378,7 +391,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
           }
           whole.memory.closeBuffers();
           whole.memory.freeClosed(raw);
-          CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.nodes);
+          CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.nodes, chosen);
           finished = true;
           return built;
         });

@@ -89,11 +89,14 @@ final class NativeGraph {
   static native void imitateInExecutable(long executable, int step, long model)
       throws CudaException;
 
-  static native long instantiate(long graph) throws CudaException;
+  static native long instantiate(long graph, boolean nodePriorities, boolean deviceLaunch)
+      throws CudaException;
 
   static native boolean isEnabled(long executable, int step) throws CudaException;
 
   static native void launch(int deviceId, long stream, long executable) throws CudaException;
+
+  static native long nativeHandle(long executable) throws CudaException;
 
   static native long newCondition(long graph, boolean initial) throws CudaException;
 
