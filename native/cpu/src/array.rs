@@ -126,7 +126,10 @@ fn check_shape(shape: &CUDA_ARRAY3D_DESCRIPTOR) -> Result {
         return Err(unsupported("arrays without memory of their own"));
     }
     let known = [CUDA_ARRAY3D_LAYERED, CUDA_ARRAY3D_CUBEMAP, CUDA_ARRAY3D_TEXTURE_GATHER, CUDA_ARRAY3D_SURFACE_LDST];
-    check_flags(flags, known.iter().sum())?;
+    check_flags(flags, known.iter().sum::<u32>() | CUDA_ARRAY3D_VIDEO_ENCODE_DECODE)?;
+    if shape.Format == CU_AD_FORMAT_NV12 && flags & CUDA_ARRAY3D_VIDEO_ENCODE_DECODE == 0 {
+        return Err(Error::invalid_value("an array of planes must be for video"));
+    }
     let [layered, cube, gather, surface] = known.map(|flag| flags & flag != 0);
     let limit = |attribute| texture_limit(attribute) as usize;
     let (side, layers) = (

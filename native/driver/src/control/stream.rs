@@ -106,6 +106,11 @@ impl Stream {
         let count = batch.len() as c_uint;
         // SAFETY: the stream is alive, and the list is as long as it is said to be.
         (self.device.enter(|driver| unsafe { driver.cuStreamBatchMemOp_v2(self.raw, count, batch.as_mut_ptr(), 0) }))
-            .map_err(|error| error.during(format_args!("queue {count} memory operations")))
+            .map_err(|error| match error.during(format_args!("queue {count} memory operations")) {
+                error if error.status() == CUDA_ERROR_INVALID_VALUE => {
+                    error.with_note("They cannot use pooled memory.")
+                }
+                error => error,
+            })
     }
 }

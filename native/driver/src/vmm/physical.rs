@@ -44,13 +44,13 @@ impl Traits {
         })
     }
 
-    fn of(properties: &CUmemAllocationProp) -> Self {
-        let [compression, rdma, usage, ..] = properties.allocFlags.map(u32::from);
+    fn of(properties: &CUmemAllocationProp, tile_pool: bool) -> Self {
+        let [compression, rdma, ..] = properties.allocFlags.map(u32::from);
         Self {
             shareable: properties.requestedHandleTypes & BY_DESCRIPTOR != 0,
             compressible: compression == CU_MEM_ALLOCATION_COMP_GENERIC,
             rdma: rdma != 0,
-            tile_pool: usage & CU_MEM_CREATE_USAGE_TILE_POOL != 0,
+            tile_pool,
         }
     }
 }
@@ -63,6 +63,8 @@ pub struct PhysicalMemory {
     /// What is bound to a multicast object.
     pub(super) replicas: Vec<Arc<PhysicalMemory>>,
     counted_bytes: usize,
+    /// The driver does not report this.
+    tile_pool: bool,
 }
 
 impl PhysicalMemory {
@@ -80,7 +82,7 @@ impl PhysicalMemory {
         let raw =
             device.allocate(bytes, |driver| answer(|raw| unsafe { driver.cuMemCreate(raw, bytes, &properties, 0) }));
         let mut memory = Self::owning(device, raw?, bytes);
-        memory.counted_bytes = bytes;
+        (memory.counted_bytes, memory.tile_pool) = (bytes, traits.tile_pool);
         device.live_bytes.fetch_add(bytes, Relaxed);
         Ok(memory)
     }
@@ -110,7 +112,7 @@ impl PhysicalMemory {
     }
 
     pub(super) fn owning(device: &'static Device, raw: CUmemGenericAllocationHandle, bytes: usize) -> Self {
-        Self { device, raw, bytes, replicas: Vec::new(), counted_bytes: 0 }
+        Self { device, raw, bytes, replicas: Vec::new(), counted_bytes: 0, tile_pool: false }
     }
 
     pub fn export(&self) -> Result<Descriptor> {
@@ -131,7 +133,7 @@ impl PhysicalMemory {
             // SAFETY: the memory is alive, and one description is written.
             answer(|properties| unsafe { driver.cuMemGetAllocationPropertiesFromHandle(properties, self.raw) })
         })?;
-        Ok(Traits::of(&properties))
+        Ok(Traits::of(&properties, self.tile_pool))
     }
 }
 

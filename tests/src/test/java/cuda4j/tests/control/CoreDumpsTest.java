@@ -18,8 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The settings last as long as the process, so each test has a JVM of its own. */
 @NeedsGpu("writes core dumps")
@@ -41,21 +39,15 @@ class CoreDumpsTest {
             });
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aFaultWritesTheFileAndTheJvmLivesOn(boolean asDefault, @TempDir Path folder)
-      throws Exception {
+  @Test
+  void aFaultWritesTheFileAndTheJvmLivesOn(@TempDir Path folder) throws Exception {
     Path dump = folder.resolve("kernel.core");
     String file = dump.toString();
     new ChildJvm()
         .run(
             () -> {
               var settings = new CoreDumps(true, file, false);
-              if (asDefault) {
-                settings.makeDefault();
-              } else {
-                settings.applyTo(new CudaDevice(0));
-              }
+              settings.makeDefault();
               assertEquals(settings, CoreDumps.of(new CudaDevice(0)));
               fault();
             });

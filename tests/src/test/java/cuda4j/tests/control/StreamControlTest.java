@@ -95,8 +95,16 @@ class StreamControlTest extends OnStreams {
         IllegalArgumentException.class, () -> control.setPersistingAccess(out, Float.NaN), "NaN");
   }
 
+  @Test
+  void pooledMemoryIsRefusedByName() throws Exception {
+    var write = writeInt(filled(Memory.POOLED, 0), 1);
+    assertCode(CudaError.InvalidValue, () -> new StreamControl(stream).queue(write), "pooled");
+  }
+
   @ParameterizedTest
-  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "MANAGED")
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"MANAGED", "POOLED"})
   void writesLandInOrder(Memory kind) throws Exception {
     CudaBuffer buffer = filled(kind, 0);
     new StreamControl(stream)

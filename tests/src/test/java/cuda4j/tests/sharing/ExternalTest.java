@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaGraph;
+import com.ibm.cuda.CudaGraphBuilder;
+import com.ibm.cuda.GraphNode;
 import com.ibm.cuda.sharing.ExternalMemory;
 import com.ibm.cuda.sharing.ExternalSemaphore;
 import com.ibm.cuda.vmm.AddressRange;
@@ -18,6 +20,7 @@ import com.ibm.cuda.vmm.PhysicalMemory.Option;
 import cuda4j.tests.support.Gate;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +114,31 @@ class ExternalTest extends OnStreams {
       assertEquals(value + 1, vulkan.valueOf(timeline));
     }
     assertAll(3, out);
+  }
+
+  @Test
+  @NeedsGpu("calls Vulkan")
+  @EnabledForJreRange(minVersion = 22, disabledReason = NEEDS_FOREIGN)
+  void aSemaphoresNodesTakeNewValues() throws Exception {
+    Vulkan vulkan = own(new Vulkan(device.getUuid()));
+    long timeline = vulkan.newSemaphore(true);
+    Descriptor descriptor = own(vulkan.export(timeline));
+    var semaphore = own(new ExternalSemaphore(device, descriptor, ExternalSemaphore.Kind.TIMELINE));
+    var builder = own(new CudaGraphBuilder(device));
+    var await = builder.add(queue -> semaphore.await(queue, 1));
+    var signal = builder.add(queue -> semaphore.signal(queue, 2), await);
+    CudaGraph graph = own(builder.build());
+    graph.update(await, like -> like.add(queue -> semaphore.await(queue, 5)));
+    graph.update(signal, like -> like.add(queue -> semaphore.signal(queue, 9)));
+    assertEquals(
+        List.of(
+            new GraphNode.SemaphoreWait(List.of(5L)), new GraphNode.SemaphoreSignal(List.of(9L))),
+        graph.getNodes().stream().map(GraphNode::operation).toList());
+
+    vulkan.signal(timeline, 5);
+    graph.launch(stream);
+    stream.synchronize();
+    assertEquals(9, vulkan.valueOf(timeline));
   }
 
   private CudaGraph.Work step(ExternalSemaphore semaphore, long value) {

@@ -84,16 +84,16 @@ class GraphicsTest extends WithTextures {
     try (var gl = new OpenGl(device)) {
       int name = gl.generate("glGenTextures");
       gl.call("glBindTexture", TEXTURE_2D, name);
-      gl.call("glTexStorage2D", TEXTURE_2D, 2, R32F, 4, 2);
+      gl.call("glTexStorage2D", TEXTURE_2D, 3, R32F, 4, 2);
       gl.scratch.asFloatBuffer().put(counting(8));
       gl.call("glTexSubImage2D", TEXTURE_2D, 0, 0, 0, 4, 2, RED, FLOAT, gl.scratchAddress);
 
       try (var resource = GraphicsResource.ofGlImage(device, name, TEXTURE_2D)) {
         try (CudaArray whole = resource.mapArray(stream, Usage.READ_ONLY);
             var texture = TextureObject.of(whole, NORMALIZED)) {
-          assertEquals(2, whole.getShape().getLevels());
           stream.synchronize();
           assertEquals(7, sample(texture, Read.LEVEL, 0.6f, 0.75f, 0)[0]);
+          assertEquals(3, whole.getShape().getLevels());
         }
         assertThrows(CudaException.class, () -> resource.mapArray(stream, Usage.READ_ONLY, 0, 5));
         var from = texture(array(ArrayShape.of(TexelFormat.FLOAT, 2), 5, 6), NEAREST);

@@ -18,6 +18,7 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaPitchedBuffer;
+import com.ibm.cuda.profiling.LiveResource;
 import com.ibm.cuda.texture.ArrayShape;
 import com.ibm.cuda.texture.CudaArray;
 import com.ibm.cuda.texture.SurfaceObject;
@@ -110,6 +111,16 @@ class LifetimeTest extends WithTextures {
     assertTrue(device.getFreeMemory() <= free - (64 << 20));
     graph.close();
     assertTrue(device.getFreeMemory() >= free);
+  }
+
+  @Test
+  void anArrayCountsItsTexelsAmongTheLiveResources() throws Exception {
+    array(ArrayShape.of(TexelFormat.FLOAT, 64, 32).withLevels(2));
+    assertTrue(
+        LiveResource.all().stream()
+            .anyMatch(
+                live ->
+                    live.getKind().equals("array") && live.getBytes() == 4 * (64 * 32 + 32 * 16)));
   }
 
   @Test

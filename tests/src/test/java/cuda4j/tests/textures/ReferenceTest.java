@@ -1,6 +1,7 @@
 package cuda4j.tests.textures;
 
 import static cuda4j.tests.support.CudaAssertions.assertClosed;
+import static cuda4j.tests.support.CudaAssertions.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -78,7 +79,7 @@ class ReferenceTest extends WithTextures {
   }
 
   @Test
-  void theModuleKeepsWhatIsBoundAndAGraphKeepsTheModule() throws Exception {
+  void theModuleKeepsWhatIsBoundAndNoGraphUsesIt() throws Exception {
     try (CudaArray array = array(SQUARE, counting(4));
         TextureObject texture = texture(array, NEAREST)) {
       picture.bind(texture);
@@ -87,14 +88,9 @@ class ReferenceTest extends WithTextures {
     assertEquals(3, read(0, 1, 0));
 
     var sample = new CudaKernel(old, "sample");
-    var graph =
-        own(
-            CudaGraph.capture(
-                device, queue -> sample.launch(ONE_THREAD.withStream(queue), 1f, 1f, 0f, out)));
-    old.close();
-    array(SQUARE, -1, -1, -1, -1);
-    graph.launch(stream);
-    assertEquals(4, floatsOf(out, 1)[0]);
+    CudaGraph.Work work = queue -> sample.launch(ONE_THREAD.withStream(queue), 1f, 1f, 0f, out);
+    assertRefused(IllegalStateException.class, () -> CudaGraph.capture(device, work), "references");
+    assertEquals(4, read(1, 1, 0));
   }
 
   @Test

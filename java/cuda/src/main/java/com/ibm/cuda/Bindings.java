@@ -37,6 +37,7 @@ final class Bindings {
   /** Precedes a launch. */
   void usedIn(StreamState stream) throws CudaException {
     if (!bound.isEmpty()) {
+      stream.refuseInCapture("launch a kernel of a module whose references are bound");
       synchronized (this) {
         for (Allocation texels : bound.values()) {
           stream.track(texels);

@@ -55,7 +55,8 @@ public record CoreDumps(boolean enabled, String file, boolean withMemory) {
   }
 
   /**
-   * Makes these a device's settings.
+   * Makes these a device's settings. Driver 580 stores them, but writes a dump only as the {@link
+   * #makeDefault defaults} said when the device was first used.
    *
    * @param device the device
    * @throws CudaException if the driver refuses them

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A write or a wait for {@link StreamControl#queue}, on the number at the start of a buffer. The
  * number must be aligned to its size, and not in managed memory; the methods that take a buffer
- * throw {@link IllegalArgumentException} otherwise. In pinned memory, the host can take part.
+ * throw {@link IllegalArgumentException} otherwise. The driver refuses pooled memory. In pinned
+ * memory, the host can take part.
  *
  * <p>The forms for {@code long} need {@link
  * com.ibm.cuda.DeviceFeature#CAN_USE_64_BIT_STREAM_MEM_OPS}.

@@ -14,6 +14,7 @@ public final class ArrayShape {
   private static final int COLOR_ATTACHMENT = 0x20;
   private static final int SPARSE = 0x40;
   private static final int DEFERRED = 0x80;
+  private static final int VIDEO = 0x100;
   private static final int FACES = 6;
 
   private final TexelFormat format;
@@ -52,7 +53,9 @@ public final class ArrayShape {
       throw new IllegalArgumentException(
           "an array has one to three positive lengths, not " + Arrays.toString(extent));
     }
-    return new ArrayShape(format, all[0], all[1], all[2], 0, 1);
+    // The driver makes an array of planes only for the video engines.
+    int flags = format == TexelFormat.NV12 ? VIDEO | SURFACE : 0;
+    return new ArrayShape(format, all[0], all[1], all[2], flags, 1);
   }
 
   /**
@@ -200,6 +203,11 @@ public final class ArrayShape {
       total += slices * Math.max(width >> level, 1) * Math.max(height >> level, 1);
     }
     return (long) (total * (format == TexelFormat.NV12 ? 1.5 : format.getBytes()));
+  }
+
+  /** How many coordinates pick a texel, apart from its layer or face. */
+  int axes() {
+    return isVolume() ? 3 : height > 0 ? 2 : 1;
   }
 
   boolean isVolume() {

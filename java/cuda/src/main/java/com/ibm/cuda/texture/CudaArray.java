@@ -4,6 +4,7 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Ledger;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.Owners;
 import com.ibm.cuda.sharing.ExternalMemory;
@@ -49,6 +50,7 @@ public final class CudaArray extends ArrayRegion implements AutoCloseable {
   public static CudaArray allocate(CudaDevice device, ArrayShape shape) throws CudaException {
     Allocation memory =
         owning(device.getDeviceId(), NativeArrays.create(device.getDeviceId(), shape.words()));
+    memory.handle().holding(Ledger.Memory.DEVICE, shape.isSparse() ? 0 : shape.bytes());
     return new CudaArray(memory, NativeArrays.WHOLE, shape, false);
   }
 

@@ -285,7 +285,7 @@ public final class Sampler {
   }
 
   /** The fields of {@code CUDA_TEXTURE_DESC}. Refuses what the driver would silently alter. */
-  int[] words(TexelFormat format, int levels) {
+  int[] words(TexelFormat format, int axes, int levels) {
     boolean integers = format.isInteger() && !hasNormalizedValues();
     boolean repeats =
         settings.addressing.contains(Addressing.WRAP)
@@ -305,8 +305,9 @@ public final class Sampler {
         "sRGB needs unsigned 8-bit integers, not " + format);
     int[] words = {
       settings.addressing.get(0).code,
-      settings.addressing.get(1).code,
-      settings.addressing.get(2).code,
+      // A GPU would blend the border in along an axis that the texels do not have.
+      (axes > 1 ? settings.addressing.get(1) : Addressing.CLAMP).code,
+      (axes > 2 ? settings.addressing.get(2) : Addressing.CLAMP).code,
       settings.filter.code,
       integers ? settings.flags : settings.flags & ~RAW_INTEGERS,
       settings.anisotropy,

@@ -55,7 +55,7 @@ public enum TexelFormat {
   FLOATX2(0x20, 2, 8, 0x17),
   /** Four 32-bit floats. */
   FLOATX4(0x20, 4, 16, 0x18),
-  /** Video: a plane of luma, and one of chroma pairs at half the size. */
+  /** Video: a plane of luma, and one of chroma pairs at half the size. It needs CUDA 12.5. */
   NV12(0xb0, 3, 1, 0),
   /** Color with 1-bit alpha, in blocks of 8 bytes. */
   BC1(0, 4, 8, 0x19),

@@ -42,7 +42,7 @@ public final class TextureObject extends KernelArgument implements AutoCloseable
    */
   public static TextureObject of(CudaArray array, Sampler sampler) throws CudaException {
     ArrayShape shape = array.getShape();
-    int[] how = sampler.words(plain(shape.getFormat()), shape.getLevels());
+    int[] how = sampler.words(plain(shape.getFormat()), shape.axes(), shape.getLevels());
     return new TextureObject(lens(array, how, null), array, shape.getFormat(), sampler, null);
   }
 
@@ -57,9 +57,10 @@ public final class TextureObject extends KernelArgument implements AutoCloseable
    */
   public static TextureObject of(CudaArray array, Sampler sampler, TextureView view)
       throws CudaException {
-    plain(array.getShape().getFormat());
-    int[] seen = view.words(array.getShape());
-    int[] how = sampler.words(view.format(), array.getShape().getLevels());
+    ArrayShape shape = array.getShape();
+    plain(shape.getFormat());
+    int[] seen = view.words(shape);
+    int[] how = sampler.words(view.format(), shape.axes(), shape.getLevels());
     return new TextureObject(lens(array, how, seen), array, view.format(), sampler, view);
   }
 
@@ -139,7 +140,7 @@ public final class TextureObject extends KernelArgument implements AutoCloseable
       long height,
       long pitch)
       throws CudaException {
-    int[] how = sampler.words(plain(format), 1);
+    int[] how = sampler.words(plain(format), height > 0 ? 2 : 1, 1);
     Sampler.refuseIf(
         rowBytes == 0 || rowBytes % format.getBytes() != 0,
         rowBytes + " bytes are not one or more whole texels of " + format);
