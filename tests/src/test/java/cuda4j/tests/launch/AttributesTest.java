@@ -12,15 +12,12 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.DeviceAttribute;
 import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.FunctionAttribute;
-import com.ibm.cuda.compiler.CudaToolkit;
+import cuda4j.tests.support.CudaHeader;
 import java.lang.reflect.Field;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -34,18 +31,9 @@ class AttributesTest extends WithKernels {
 
   @Test
   void theAttributesAreTheCurrentOnesOfCudasHeader() throws Exception {
-    CudaToolkit toolkit = CudaToolkit.find();
-    Optional<Path> header =
-        toolkit.getIncludePaths().stream()
-            .map(folder -> folder.resolve("cuda.h"))
-            .filter(Files::exists)
-            .findFirst();
-    assumeTrue(
-        header.isPresent() && toolkit.getMajorVersion() == 13 && toolkit.getMinorVersion() == 0,
-        "needs the cuda.h of CUDA 13.0");
     Set<String> theirs = new TreeSet<>();
     DECLARATION
-        .matcher(Files.readString(header.get()))
+        .matcher(CudaHeader.read())
         .results()
         .filter(match -> match.group(1).matches("CU_(DEVICE|FUNC)_ATTRIBUTE_.*"))
         .filter(match -> !match.group(3).contains("Deprecated"))

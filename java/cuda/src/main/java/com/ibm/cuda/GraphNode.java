@@ -139,6 +139,22 @@ public record GraphNode(Operation operation, List<Dependency> dependencies) {
     UNKNOWN
   }
 
+  // The values of CUgraphNodeType.
+  private static final int KERNEL = 0;
+  private static final int MEMCPY = 1;
+  private static final int MEMSET = 2;
+  private static final int HOST = 3;
+  private static final int GRAPH = 4;
+  private static final int EMPTY = 5;
+  private static final int WAIT_EVENT = 6;
+  private static final int EVENT_RECORD = 7;
+  private static final int EXT_SEMAS_SIGNAL = 8;
+  private static final int EXT_SEMAS_WAIT = 9;
+  private static final int MEM_ALLOC = 10;
+  private static final int MEM_FREE = 11;
+  private static final int BATCH_MEM_OP = 12;
+  private static final int CONDITIONAL = 13;
+
   /** Reads what the native library wrote, where each list starts with its length. */
   static List<GraphNode> read(LongBuffer words) {
     long count = words.get();
@@ -164,24 +180,23 @@ public record GraphNode(Operation operation, List<Dependency> dependencies) {
     return list;
   }
 
-  /** The type is a {@code CUgraphNodeType}. */
   private static Operation operation(int type, String symbol, long[] n, List<GraphNode> children) {
     return switch (type) {
-      case 0 ->
+      case KERNEL ->
           new Launch(symbol, dim(n, 0), dim(n, 3), dim(n, 6), (int) n[9], (int) n[10], n[11] != 0);
-      case 1 -> new Copy(n[0], n[1], n[2], n[3], n[4]);
-      case 2 -> new Fill(n[0], (int) n[1], (int) n[2], n[3], n[4]);
-      case 3 -> Opaque.HOST;
-      case 4 -> new Child(children);
-      case 5 -> Opaque.EMPTY;
-      case 6 -> new EventWait(n[0]);
-      case 7 -> new EventRecord(n[0]);
-      case 8 -> new SemaphoreSignal(Arrays.stream(n).boxed().toList());
-      case 9 -> new SemaphoreWait(Arrays.stream(n).boxed().toList());
-      case 10 -> new Allocate(n[0], n[1]);
-      case 11 -> new Free(n[0]);
-      case 12 -> new MemoryOperations(Arrays.stream(n).boxed().toList());
-      case 13 -> Opaque.CONDITIONAL;
+      case MEMCPY -> new Copy(n[0], n[1], n[2], n[3], n[4]);
+      case MEMSET -> new Fill(n[0], (int) n[1], (int) n[2], n[3], n[4]);
+      case HOST -> Opaque.HOST;
+      case GRAPH -> new Child(children);
+      case EMPTY -> Opaque.EMPTY;
+      case WAIT_EVENT -> new EventWait(n[0]);
+      case EVENT_RECORD -> new EventRecord(n[0]);
+      case EXT_SEMAS_SIGNAL -> new SemaphoreSignal(Arrays.stream(n).boxed().toList());
+      case EXT_SEMAS_WAIT -> new SemaphoreWait(Arrays.stream(n).boxed().toList());
+      case MEM_ALLOC -> new Allocate(n[0], n[1]);
+      case MEM_FREE -> new Free(n[0]);
+      case BATCH_MEM_OP -> new MemoryOperations(Arrays.stream(n).boxed().toList());
+      case CONDITIONAL -> Opaque.CONDITIONAL;
       default -> Opaque.UNKNOWN;
     };
   }

@@ -4,6 +4,10 @@ import com.ibm.cuda.MemoryAccess;
 
 /** The driver's numbers for {@link MemoryAccess}. */
 public final class AccessFlags {
+  private static final int PROT_NONE = 0;
+  private static final int PROT_READ = 1;
+  private static final int PROT_READWRITE = 3;
+
   private AccessFlags() {}
 
   /**
@@ -14,9 +18,9 @@ public final class AccessFlags {
    */
   public static int of(MemoryAccess access) {
     return switch (access) {
-      case NONE -> 0;
-      case READ -> 1;
-      case READ_WRITE -> 3;
+      case NONE -> PROT_NONE;
+      case READ -> PROT_READ;
+      case READ_WRITE -> PROT_READWRITE;
     };
   }
 
@@ -27,8 +31,8 @@ public final class AccessFlags {
    * @return the rights
    */
   public static MemoryAccess decode(int flags) {
-    return flags == 0
+    return flags == PROT_NONE
         ? MemoryAccess.NONE
-        : flags == 1 ? MemoryAccess.READ : MemoryAccess.READ_WRITE;
+        : flags == PROT_READ ? MemoryAccess.READ : MemoryAccess.READ_WRITE;
   }
 }

@@ -13,6 +13,12 @@ import com.ibm.cuda.CudaException;
  */
 public record PeerLink(
     int performanceRank, boolean access, boolean nativeAtomics, boolean arrayAccess) {
+  // The values of CUdevice_P2PAttribute.
+  private static final int PERFORMANCE_RANK = 1;
+  private static final int ACCESS_SUPPORTED = 2;
+  private static final int NATIVE_ATOMIC_SUPPORTED = 3;
+  private static final int CUDA_ARRAY_ACCESS_SUPPORTED = 4;
+
   /**
    * Describes a link.
    *
@@ -22,11 +28,12 @@ public record PeerLink(
    * @throws CudaException if they are not two devices
    */
   public static PeerLink between(CudaDevice device, CudaDevice peer) throws CudaException {
-    // The components are in the order of CUdevice_P2PAttribute, which starts at 1.
-    int[] values = new int[4];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = NativeQueries.linkAttribute(device.getDeviceId(), peer.getDeviceId(), i + 1);
-    }
-    return new PeerLink(values[0], values[1] != 0, values[2] != 0, values[3] != 0);
+    int from = device.getDeviceId();
+    int to = peer.getDeviceId();
+    return new PeerLink(
+        NativeQueries.linkAttribute(from, to, PERFORMANCE_RANK),
+        NativeQueries.linkAttribute(from, to, ACCESS_SUPPORTED) != 0,
+        NativeQueries.linkAttribute(from, to, NATIVE_ATOMIC_SUPPORTED) != 0,
+        NativeQueries.linkAttribute(from, to, CUDA_ARRAY_ACCESS_SUPPORTED) != 0);
   }
 }
