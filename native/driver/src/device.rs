@@ -73,6 +73,11 @@ impl Device {
         self.context.get_or_try_init(retain).copied().map_err(|error| error.during(format_args!("start using {self}")))
     }
 
+    /// The primary context, if it has been used.
+    pub(crate) fn started_context(&self) -> Option<CUcontext> {
+        self.context.get().copied()
+    }
+
     /// Runs `work` in this device's context, then puts the caller's back.
     #[inline]
     pub(crate) fn enter<T>(&self, work: impl FnOnce(&Table) -> Result<T>) -> Result<T> {

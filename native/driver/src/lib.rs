@@ -31,6 +31,7 @@ mod sys;
 mod system;
 mod tensor_map;
 pub mod texture;
+pub mod trace;
 mod transfer;
 pub mod vmm;
 
@@ -45,7 +46,7 @@ pub use library::Library;
 pub use linker::Linker;
 pub use memory::{DeviceMemory, FillValue};
 pub use module::Module;
-pub use pinned::{PinnedMemory, RegisteredMemory};
+pub use pinned::{PinnedMemory, RegisteredMemory, pinned_bytes};
 pub use pool::{Pool, PooledMemory};
 pub use queries::PointerInfo;
 pub use stream::Stream;

@@ -1,9 +1,19 @@
 //! Page-locked host memory.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
 use cuda4j_abi::*;
 
 use crate::sys::answer;
 use crate::{Device, Result};
+
+static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// All the host memory that cuda4j has pinned, for the program or for its own copies.
+pub fn pinned_bytes() -> usize {
+    PINNED_BYTES.load(Relaxed)
+}
 
 /// Host memory that every device can reach directly. Dropping it waits for queued work, which may be using it.
 pub struct PinnedMemory {
@@ -20,6 +30,7 @@ impl PinnedMemory {
         let address = device
             .enter(|driver| answer(|address| unsafe { driver.cuMemHostAlloc(address, size, CU_MEMHOSTALLOC_PORTABLE) }))
             .map_err(|error| error.during(format_args!("pin {bytes} bytes of host memory")))?;
+        PINNED_BYTES.fetch_add(bytes, Relaxed);
         Ok(Self { device, address: address as usize, bytes })
     }
 
@@ -35,6 +46,7 @@ impl PinnedMemory {
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
         let address = self.address;
+        PINNED_BYTES.fetch_sub(self.bytes, Relaxed);
         // SAFETY: this was the only owner.
         self.device.release(move |driver| unsafe { driver.cuMemFreeHost(address as *mut c_void) });
     }
@@ -44,6 +56,7 @@ impl Drop for PinnedMemory {
 pub struct RegisteredMemory {
     device: &'static Device,
     address: usize,
+    bytes: usize,
 }
 
 impl RegisteredMemory {
@@ -54,7 +67,8 @@ impl RegisteredMemory {
         // SAFETY: the caller's promise.
         let registered = device.enter(|driver| unsafe { driver.cuMemHostRegister_v2(address.cast(), bytes, flags) });
         registered.map_err(|error| error.during(format_args!("pin {bytes} bytes at {address:p}")))?;
-        Ok(Self { device, address: address as usize })
+        PINNED_BYTES.fetch_add(bytes, Relaxed);
+        Ok(Self { device, address: address as usize, bytes })
     }
 
     /// Where devices see the memory, which on some systems is not where the host does.
@@ -68,6 +82,7 @@ impl RegisteredMemory {
 impl Drop for RegisteredMemory {
     fn drop(&mut self) {
         let address = self.address;
+        PINNED_BYTES.fetch_sub(self.bytes, Relaxed);
         // SAFETY: this was the only owner of the registration.
         self.device.release(move |driver| unsafe { driver.cuMemHostUnregister(address as *mut c_void) });
     }

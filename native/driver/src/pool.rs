@@ -105,7 +105,7 @@ impl Drop for PooledMemory {
 
 impl Device {
     /// The bytes that this device's pools hold, and how many of those are allocated.
-    pub(crate) fn pooled_bytes(&self) -> (u64, u64) {
+    pub fn pooled_bytes(&self) -> (u64, u64) {
         let pools: Vec<_> = self.pools.lock().iter().filter_map(|pool| pool.upgrade()).collect();
         let total = |attribute| pools.iter().filter_map(|pool| pool.attribute(attribute).ok()).sum();
         (total(CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT), total(CU_MEMPOOL_ATTR_USED_MEM_CURRENT))

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use cuda4j_abi::*;
 
 use crate::sys::{self, Started, Table};
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, trace};
 
 /// A working driver. It is set up on first use, never retried, and never torn down.
 pub struct System {
@@ -15,6 +15,7 @@ pub struct System {
 
 static SYSTEM: LazyLock<Result<System, String>> = LazyLock::new(|| {
     let started: &'static Started = Box::leak(Box::new(sys::start()?));
+    trace::driver_started(&started.table);
     let devices = (0..started.device_count).map(|ordinal| Device::open(&started.table, ordinal));
     Ok(System { started, devices: devices.collect::<Result<_>>().map_err(|error| error.to_string())? })
 });

@@ -70,6 +70,9 @@ pub fn run<'local, T: Default>(
     numbering: Numbering,
     body: impl FnOnce(&mut Env<'local>) -> Result<T>,
 ) -> T {
+    if cuda4j_driver::trace::is_on() {
+        crate::tracing::introduce_thread(&mut env);
+    }
     let failure = match env.with_env(body).into_outcome() {
         Outcome::Ok(value) => return value,
         Outcome::Err(failure) => failure,

@@ -18,3 +18,4 @@ mod runnable;
 #[cfg(test)]
 mod signatures;
 mod text;
+mod tracing;

@@ -110,6 +110,15 @@ impl Toolkit {
             .or_else(|missing| os::system_path(&name, &JitLink::symbol("Create", self.major)).ok_or(missing))
     }
 
+    /// The CUPTI of NVRTC's major version. Some toolkits keep it among their extras.
+    pub fn profiler_library(&self) -> Option<PathBuf> {
+        let name = format!("libcupti.so.{}", self.major);
+        let extras = || self.folders.iter().flat_map(|lib| lib.ancestors().take(4));
+        (self.companion(&name, "cuda_cupti", "nvidia-cuda-cupti").ok())
+            .or_else(|| extras().map(|root| root.join("extras/CUPTI/lib64").join(&name)).find(|path| path.is_file()))
+            .or_else(|| os::system_path(&name, "cuptiGetVersion"))
+    }
+
     pub fn device_runtime_library(&self) -> Result<PathBuf> {
         self.companion(layout::DEVICE_RUNTIME, "cuda_runtime", "nvidia-cuda-runtime")
     }

@@ -9,7 +9,7 @@ use cuda4j_abi::*;
 use libloading::Library;
 
 use super::{owned_text, version_text};
-use crate::{Error, Result, callback};
+use crate::{Error, Result, callback, trace};
 
 macro_rules! define_table {
     ($($since:literal fn $symbol:ident($($name:ident: $type:ty),*);)*) => {
@@ -41,8 +41,19 @@ macro_rules! define_table {
                         return Err(missing(stringify!($symbol), $since));
                     };
                     callback::refuse_inside()?;
+                    #[cold]
+                    #[inline(never)]
+                    unsafe fn traced(
+                        table: &Table,
+                        entry: unsafe extern "C" fn($($type),*) -> CUresult,
+                        $($name: $type),*
+                    ) -> CUresult {
+                        let arguments = [$((&raw const $name).cast::<u8>()),*];
+                        // SAFETY: as below.
+                        unsafe { trace::call(table, Symbol::$symbol, &arguments, &|| entry($($name),*)) }
+                    }
                     // SAFETY: the caller keeps the driver's rules for this function.
-                    match unsafe { entry($($name),*) } {
+                    match unsafe { if trace::is_on() { traced(self, entry, $($name),*) } else { entry($($name),*) } } {
                         CUDA_SUCCESS => Ok(()),
                         status => Err(self.failure(stringify!($symbol), status)),
                     }

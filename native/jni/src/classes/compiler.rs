@@ -12,6 +12,7 @@ use jni::{Env, jni_sig, jni_str};
 
 use crate::boundary::Result;
 use crate::text::{self, new_optional, new_strings, optional, strings};
+use crate::tracing::Traced;
 
 natives! { compiler_NativeCompiler, Driver;
     fn findToolkit(env, setting: JString<'local>) -> JObject<'local> {
@@ -37,6 +38,7 @@ natives! { compiler_NativeCompiler, Driver;
     ) -> JObject<'local> {
         let toolkit = toolkit(env, &setting)?;
         let (name, headers) = (name.try_to_string(env)?, strings(env, &headers)?);
+        let _traced = Traced::open("compile", &name);
         let compilation = Compilation {
             unit: gather(env, &includes, name, headers, toolkit)?,
             format: parse_format(env, &format)?,
@@ -69,6 +71,7 @@ natives! { compiler_NativeCompiler, Driver;
             env.delete_local_ref(image);
         }
         let (architecture, flags) = (architecture.try_to_string(env)?, strings(env, &flags)?);
+        let _traced = Traced::open("link for", &architecture);
         let link = Link { inputs, format: parse_format(env, &format)?, architecture, flags, device_runtime };
         let output = link.run(toolkit(env, &setting)?, cache(env, &cache_folder, cache_bytes)?.as_ref())?;
         new_output(env, &output)

@@ -27,5 +27,6 @@ mod sharing;
 mod stream;
 mod tensor_map;
 mod texture;
+mod trace;
 mod transfers;
 mod vmm;

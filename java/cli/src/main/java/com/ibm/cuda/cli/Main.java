@@ -21,10 +21,12 @@ import picocli.CommandLine.TypeConversionException;
 /** The entry point of {@code cuda4j-cli.jar}. */
 @Command(
     name = "cuda4j",
-    description = "Compiles CUDA C++, inspects compiled code, and checks an installation.",
+    description =
+        "Compiles CUDA C++, inspects compiled code, summarises traces, and checks an installation.",
     subcommands = {
       CompileCommand.class,
       InspectCommand.class,
+      SummaryCommand.class,
       DoctorCommand.class,
       CommandLine.HelpCommand.class
     },

@@ -1,0 +1,132 @@
+//! Tracing. A traced call copies its parameters into the [`journal`] and returns. A thread of the [`session`]s turns
+//! the journal, and the device times from a [`timer`], into the text of a Chrome trace.
+
+/// Appends to a `String`, which cannot fail.
+macro_rules! put {
+    ($($arguments:tt)*) => {{
+        let _ = write!($($arguments)*);
+    }};
+}
+
+mod chrome;
+mod cupti;
+mod events;
+mod journal;
+mod nvtx;
+mod output;
+mod range;
+mod session;
+mod shape;
+mod timer;
+mod values;
+mod work;
+
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
+
+use cuda4j_abi::*;
+
+pub use journal::{introduce_thread, knows_this_thread};
+pub use output::expand;
+pub use range::Range;
+pub(crate) use session::driver_started;
+pub use session::{Purpose, Session, start_from_settings};
+
+use crate::settings;
+use crate::sys::Table;
+use values::Passed;
+use work::Work;
+
+/// What tracing needs of the compiler's crate, which this one does not know.
+pub struct Toolkit {
+    pub source_name: fn(symbol: &str) -> String,
+    pub cupti: fn() -> Option<PathBuf>,
+}
+
+static TOOLKIT: OnceLock<Toolkit> = OnceLock::new();
+static ON: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static QUIET: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether anything is being traced. This is all that a call pays when nothing is.
+#[inline]
+pub fn is_on() -> bool {
+    ON.load(Relaxed)
+}
+
+/// Nanoseconds since tracing was first used.
+fn now() -> u64 {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    ORIGIN.elapsed().as_nanos() as u64
+}
+
+/// Leaves this thread's calls out of every trace from now on.
+pub fn ignore_this_thread() {
+    QUIET.set(true);
+}
+
+/// Runs the tracer's own driver calls, which stay out of the trace.
+fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    let before = QUIET.replace(true);
+    let result = work();
+    QUIET.set(before);
+    result
+}
+
+fn source_name(symbol: &str) -> String {
+    TOOLKIT.get().map_or_else(|| symbol.to_owned(), |toolkit| (toolkit.source_name)(symbol))
+}
+
+/// These surround nearly every other call, and would be three quarters of a trace.
+fn is_hidden(symbol: Symbol) -> bool {
+    static SHOWN: LazyLock<bool> = LazyLock::new(|| settings::get("trace.switches").is_some_and(|on| on == "true"));
+    matches!(symbol, Symbol::cuCtxGetCurrent | Symbol::cuCtxSetCurrent) && !*SHOWN
+}
+
+/// Makes a driver call and records it.
+///
+/// # Safety
+/// `arguments` points to each of the arguments of `symbol`, and those keep the driver's rules for that function.
+pub(crate) unsafe fn call(
+    driver: &Table,
+    symbol: Symbol,
+    arguments: &[*const u8],
+    make: &dyn Fn() -> CUresult,
+) -> CUresult {
+    static LAST_ID: AtomicU64 = AtomicU64::new(0);
+    if is_hidden(symbol) {
+        return make();
+    }
+    // SAFETY: the caller's promise.
+    let passed = unsafe { Passed::new(shape::of(symbol), arguments) };
+    if passed.signature.ends_something {
+        work::forget_kernels();
+        quietly(|| timer::before_ending(passed.signature.name));
+    }
+    if QUIET.get() {
+        return make();
+    }
+    let id = LAST_ID.fetch_add(1, Relaxed) + 1;
+    let work = quietly(|| Work::of(driver, &passed, id));
+    let kernel = work.as_ref().and_then(Work::kernel);
+    let timing = work.and_then(|work| quietly(|| timer::begin(driver, work, &passed)));
+
+    let start = now();
+    let status = make();
+    let end = now();
+
+    if let Some(timing) = timing {
+        quietly(|| timing.end(start, status == CUDA_SUCCESS));
+    }
+    journal::add(start, end, |values| {
+        passed.copy_to(values, status == CUDA_SUCCESS);
+        journal::What::Call { id, symbol, status, kernel }
+    });
+    status
+}
