@@ -5,6 +5,8 @@
 @SuppressWarnings("module") // The name ends in a digit.
 @org.jspecify.annotations.NullMarked
 module openj9.cuda {
+  requires static java.management;
+  requires static jdk.jfr;
   requires static org.jspecify;
 
   exports com.ibm.cuda;

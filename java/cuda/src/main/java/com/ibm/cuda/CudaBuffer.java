@@ -2,6 +2,7 @@ package com.ibm.cuda;
 
 import com.ibm.cuda.HostCopies.Direction;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.StreamState;
 import java.nio.Buffer;
@@ -528,8 +529,10 @@ public final class CudaBuffer implements AutoCloseable {
       try (origin) {
         trackInDefaultStream(allocation);
         trackInDefaultStream(source.allocation);
+        Object flight = Flight.beginCopy();
         copyFromDevice(
             deviceId, address, source.deviceId, source.address + fromOffset, toOffset - fromOffset);
+        Flight.endCopy(flight, deviceId, source.getKind(), getKind(), toOffset - fromOffset);
       }
     }
   }
@@ -894,12 +897,19 @@ public final class CudaBuffer implements AutoCloseable {
     NativeHandle.Use memory = use();
     try (memory) {
       trackInDefaultStream(allocation);
+      Object flight = Flight.beginCopy();
       if (getKind() == Kind.PINNED) {
         CudaStream.synchronize(deviceId, StreamState.DEFAULT_HANDLE);
         HostCopies.copyOnHost(direction, hostAddress(), type, buffer, from, to - from);
       } else {
         HostCopies.copyBuffer(direction, deviceId, address, type, buffer, from, to);
       }
+      Flight.endHostCopy(
+          flight,
+          deviceId,
+          getKind(),
+          direction == Direction.UPLOAD,
+          (long) (to - from) * type.bytes);
     }
   }
 

@@ -2,6 +2,7 @@ package com.ibm.cuda;
 
 import com.ibm.cuda.CudaDevice.CacheConfig;
 import com.ibm.cuda.CudaDevice.SharedMemConfig;
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.StreamState;
 import org.jspecify.annotations.Nullable;
@@ -156,7 +157,9 @@ public final class CudaFunction {
         argumentCheck.check(arguments);
         stream.track(module);
         bindings.usedIn(stream);
+        Object flight = Flight.beginLaunch();
         launchHoldingBuffers(grid, stream, arguments, 0);
+        Flight.endLaunch(flight, deviceId, name, grid);
       }
     }
   }

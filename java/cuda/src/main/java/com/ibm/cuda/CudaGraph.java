@@ -5,6 +5,7 @@ import com.ibm.cuda.CudaGraphBuilder.Node;
 import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.internal.Allocation;
 import com.ibm.cuda.internal.Capture;
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.Holdings;
 import com.ibm.cuda.internal.NativeHandle;
 import java.io.IOException;
@@ -169,7 +170,9 @@ public final class CudaGraph implements AutoCloseable {
         for (Allocation.Tracker memory : pooled) {
           memory.usedIn(stream.state);
         }
+        Object flight = Flight.beginLaunch();
         NativeGraph.launch(stream.state.deviceId, queue.value(), graph.value());
+        Flight.endLaunch(flight, stream.state.deviceId, "(graph)", null);
       } finally {
         lock.unlock();
       }

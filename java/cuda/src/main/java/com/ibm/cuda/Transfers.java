@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.Work;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,9 @@ final class Transfers {
       throw new IllegalArgumentException("cannot copy between buffers that overlap");
     }
     try (Work work = new Work(stream)) {
+      Object flight = Flight.beginCopy();
       copy(work.device(), work.stream(), work.use(source), work.use(target), bytes);
+      Flight.endCopy(flight, work.device(), source.getKind(), target.getKind(), bytes);
     }
   }
 
@@ -28,6 +31,7 @@ final class Transfers {
           "cannot copy " + source.extent() + " into " + target.extent());
     }
     try (Work work = new Work(stream)) {
+      Object flight = Flight.beginCopy();
       copyBox(
           work.device(),
           work.stream(),
@@ -40,6 +44,12 @@ final class Transfers {
           source.getWidthBytes(),
           source.getHeight(),
           source.getDepth());
+      Flight.endCopy(
+          flight,
+          work.device(),
+          source.getBuffer().getKind(),
+          target.getBuffer().getKind(),
+          source.getWidthBytes() * source.getHeight() * source.getDepth());
     }
   }
 

@@ -1,5 +1,6 @@
 package com.ibm.cuda.compiler;
 
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.NativeLibrary;
 import com.ibm.cuda.internal.Settings;
 import java.nio.file.FileSystems;
@@ -36,21 +37,24 @@ final class NativeCompiler {
         localFolders.add(folder.toString());
       }
     }
-    return compileUnit(
-            toolkitSetting(),
-            CacheSettings.folder(options),
-            CacheSettings.maxBytes(),
-            includes,
-            includes.source.getName(),
-            includes.source.headers.keySet().toArray(NO_STRINGS),
-            format.name(),
-            values.architecture == null ? null : values.architecture.suffix,
-            capability,
-            localFolders.toArray(NO_STRINGS),
-            values.compilerFlags().toArray(NO_STRINGS),
-            nameExpressions.toArray(NO_STRINGS),
-            values.deviceRuntime)
-        .toCode(includes.source.getName(), nameExpressions);
+    Object flight = Flight.beginCompilation();
+    CompiledCode code =
+        compileUnit(
+                toolkitSetting(),
+                CacheSettings.folder(options),
+                CacheSettings.maxBytes(),
+                includes,
+                includes.source.getName(),
+                includes.source.headers.keySet().toArray(NO_STRINGS),
+                format.name(),
+                values.architecture == null ? null : values.architecture.suffix,
+                capability,
+                localFolders.toArray(NO_STRINGS),
+                values.compilerFlags().toArray(NO_STRINGS),
+                nameExpressions.toArray(NO_STRINGS),
+                values.deviceRuntime)
+            .toCode(includes.source.getName(), nameExpressions);
+    return recorded(flight, code);
   }
 
   static CompiledCode link(
@@ -59,17 +63,25 @@ final class NativeCompiler {
       CodeFormat format,
       Architecture architecture)
       throws CompileException {
-    return linkUnits(
-            toolkitSetting(),
-            CacheSettings.folder(options),
-            CacheSettings.maxBytes(),
-            units.stream().map(CompiledCode::getName).toArray(String[]::new),
-            units.stream().map(unit -> unit.bytes).toArray(byte[][]::new),
-            format.name(),
-            architecture.suffix,
-            options.values.allLinkerFlags().toArray(NO_STRINGS),
-            options.values.deviceRuntime && format == CodeFormat.CUBIN)
-        .toLinkedCode(units);
+    Object flight = Flight.beginCompilation();
+    CompiledCode code =
+        linkUnits(
+                toolkitSetting(),
+                CacheSettings.folder(options),
+                CacheSettings.maxBytes(),
+                units.stream().map(CompiledCode::getName).toArray(String[]::new),
+                units.stream().map(unit -> unit.bytes).toArray(byte[][]::new),
+                format.name(),
+                architecture.suffix,
+                options.values.allLinkerFlags().toArray(NO_STRINGS),
+                options.values.deviceRuntime && format == CodeFormat.CUBIN)
+            .toLinkedCode(units);
+    return recorded(flight, code);
+  }
+
+  private static CompiledCode recorded(@Nullable Object flight, CompiledCode code) {
+    Flight.endCompilation(flight, code.getName(), code.getFormat().name(), code.isFromCache());
+    return code;
   }
 
   /** Throws IllegalArgumentException if the bytes are not an image. */

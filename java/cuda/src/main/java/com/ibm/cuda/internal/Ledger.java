@@ -126,6 +126,9 @@ public final class Ledger {
   static void measure(Entry entry, Memory memory, long bytes) {
     entry.memory = memory;
     entry.bytes = bytes;
+    if (!entry.closed) {
+      Flight.allocated(entry);
+    }
   }
 
   /** {@return the objects, in no order} */

@@ -1,5 +1,6 @@
 package com.ibm.cuda.internal;
 
+import java.lang.ref.Reference;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,10 +8,18 @@ import java.util.Map;
 /**
  * The thread that reports what is collected unclosed. It frees nothing: a kernel, a table of
  * pointers or another library may still hold the address.
+ *
+ * <p>It also looks for JFR and JMX, once the program is past its start.
  */
 final class Watchman implements Runnable {
+  private static final long LOOK_MILLISECONDS = 1000;
+
+  /** How long a program that launches nothing counts as starting. */
+  private static final long START_NANOSECONDS = 30_000_000_000L;
+
   private final boolean reports = Settings.isOn("leaks.report", true);
   private final Map<List<Object>, Long> leaksByOrigin = new HashMap<>();
+  private boolean hasFoundTools;
 
   private Watchman() {}
 
@@ -23,8 +32,16 @@ final class Watchman implements Runnable {
   @Override
   public void run() {
     try {
+      long started = System.nanoTime();
+      boolean hasStarted = false;
       while (true) {
-        if (Ledger.COLLECTED.remove() instanceof Ledger.Entry entry && !entry.closed) {
+        Reference<?> collected = Ledger.COLLECTED.remove(hasFoundTools ? 0 : LOOK_MILLISECONDS);
+        if (collected == null && hasStarted) {
+          lookForTools();
+        } else if (collected == null) {
+          // The first look is a whole period later, clear of the first kernel's result.
+          hasStarted = Flight.hasLaunched || System.nanoTime() - started > START_NANOSECONDS;
+        } else if (collected instanceof Ledger.Entry entry && !entry.closed) {
           if (reports) {
             report(entry);
           }
@@ -33,6 +50,15 @@ final class Watchman implements Runnable {
       }
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private void lookForTools() {
+    try {
+      boolean isJfrSettled = Flight.look();
+      hasFoundTools = Management.look() && isJfrSettled;
+    } catch (SecurityException withheld) {
+      hasFoundTools = true;
     }
   }
 
