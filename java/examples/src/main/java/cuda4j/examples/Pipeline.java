@@ -10,6 +10,7 @@ import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import java.nio.IntBuffer;
+import java.util.stream.IntStream;
 
 /**
  * Streams data through a kernel in chunks. While one chunk is computed, the next is on its way in
@@ -100,14 +101,16 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Runs a million values through the pipeline, and checks them. */
+  /** Runs some values through the pipeline, and checks them. */
   public static void main(String[] args) throws Exception {
-    int length = 1_000_003;
-    int rounds = 16;
     var device = new CudaDevice(0);
+    // On a GPU the stages overlap only if each takes much longer than queuing it does.
+    int length = device.isCpu() ? 1_000_003 : 16_000_003;
+    int rounds = device.isCpu() ? 16 : 512;
     try (var module =
             CudaCompiler.load(device, CudaSource.ofResource(Pipeline.class, "scramble.cu"));
-        var pipeline = new Pipeline(device, new CudaKernel(module, "scramble"), 1 << 16, rounds);
+        var pipeline =
+            new Pipeline(device, new CudaKernel(module, "scramble"), length / 12 + 1, rounds);
         var input = CudaBuffer.pinned(device, (long) length * Integer.BYTES);
         var output = CudaBuffer.pinned(device, input.getLength());
         var upload = new CudaStream(device);
@@ -122,10 +125,10 @@ public final class Pipeline implements AutoCloseable {
       download.synchronize();
 
       IntBuffer results = output.asByteBuffer().asIntBuffer();
-      for (int i = 0; i < length; i++) {
-        if (results.get(i) != scramble(i, rounds)) {
-          throw new AssertionError("the device and plain Java disagree at " + i);
-        }
+      if (!IntStream.range(0, length)
+          .parallel()
+          .allMatch(i -> results.get(i) == scramble(i, rounds))) {
+        throw new AssertionError("the device and plain Java disagree");
       }
       System.out.println(
           device.getName() + " scrambled " + length + " values, every one as in plain Java");
