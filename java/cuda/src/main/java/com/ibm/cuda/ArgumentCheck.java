@@ -3,7 +3,6 @@ package com.ibm.cuda;
 import com.ibm.cuda.Arguments.Kind;
 import com.ibm.cuda.internal.Log;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,10 +17,16 @@ final class ArgumentCheck {
   /** The layout has each parameter's offset and size in turn. */
   ArgumentCheck(String kernel, int @Nullable [] layout) {
     this.kernel = kernel;
-    this.sizes =
-        layout == null
-            ? null
-            : IntStream.range(0, layout.length / 2).map(index -> layout[2 * index + 1]).toArray();
+    this.sizes = layout == null ? null : sizesIn(layout);
+  }
+
+  /** A stream here would add milliseconds to every program's start. */
+  private static int[] sizesIn(int[] layout) {
+    int[] sizes = new int[layout.length / 2];
+    for (int index = 0; index < sizes.length; index++) {
+      sizes[index] = layout[2 * index + 1];
+    }
+    return sizes;
   }
 
   void check(Arguments arguments) throws CudaException {

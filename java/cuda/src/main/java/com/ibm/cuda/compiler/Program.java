@@ -38,10 +38,12 @@ final class Program extends ModuleSource {
       throws CompileException, CudaException {
     List<Includes> includes = new ArrayList<>();
     List<CompiledCode> units = new ArrayList<>();
-    for (CudaSource source : sources) {
-      Includes files = new Includes(source, target.options.values.includePaths);
-      includes.add(files);
-      units.add(target.compile(files, source.nameExpressions));
+    try (EarlyStart meanwhile = EarlyStart.of(target.device)) {
+      for (CudaSource source : sources) {
+        Includes files = new Includes(source, target.options.values.includePaths);
+        includes.add(files);
+        units.add(target.compile(files, source.nameExpressions));
+      }
     }
     try {
       return load(target, includes, units);
