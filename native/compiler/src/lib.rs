@@ -12,6 +12,7 @@ mod link;
 pub mod names;
 mod nvrtc;
 mod os;
+mod standard;
 mod supplements;
 mod toolkit;
 mod unit;

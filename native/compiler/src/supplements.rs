@@ -69,9 +69,6 @@ fn missing_file_advice(name: &str, toolkit: &Toolkit) -> Option<String> {
         let library = toolkit.library().display();
         return Some(format!("{name} is not among the headers beside {library}: {}", toolkit.header_advice()));
     }
-    if ["stdio.h", "cstdio", "stdlib.h", "math.h", "assert.h"].contains(&name) {
-        return Some(format!("remove this include: printf, malloc, assert and maths are built in, without <{name}>"));
-    }
     let standard = name.strip_suffix(".h").map_or(format!("cuda/std/{name}"), |stem| format!("cuda/std/c{stem}"));
     exists(&standard).then(|| format!("kernels have no host library, but <{standard}> has this in namespace cuda::std"))
 }

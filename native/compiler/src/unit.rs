@@ -4,7 +4,7 @@
 //! file it resolved to. What is hashed for the cache is then exactly what is compiled, wherever it was read from.
 
 use crate::directives::{self, Include};
-use crate::{Error, Result};
+use crate::{Error, Result, standard};
 use serde::Serialize;
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
@@ -47,7 +47,8 @@ impl Unit {
                     has_computed_include = true;
                     continue;
                 };
-                let operand = match find(&file.name, &name, quoted)? {
+                let users = if standard::is_stand_in(&file) { None } else { find(&file.name, &name, quoted)? };
+                let operand = match users.or_else(|| standard::header(&name)) {
                     Some(header) => {
                         let operand = format!("\"{}\"", header.name);
                         if known.insert(header.name.clone()) {

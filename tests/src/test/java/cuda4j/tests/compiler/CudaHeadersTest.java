@@ -7,8 +7,12 @@ import static cuda4j.tests.compiler.Fixtures.run;
 import static cuda4j.tests.compiler.Fixtures.source;
 import static cuda4j.tests.compiler.Fixtures.storedValue;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaGrid;
+import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
@@ -33,6 +37,64 @@ class CudaHeadersTest {
       assertThat(run(device, module, "neighbours")).containsExactly(each(i -> (i | 3) + 100));
       assertThat(run(device, module, "sum<32>")[0]).isEqualTo(IntStream.of(each(i -> i * i)).sum());
     }
+  }
+
+  @Test
+  @DeviceTest
+  void theCLibrarysHeadersGiveTheirConstants(CudaDevice device) throws Exception {
+    double pi = Math.PI;
+    double[] limits = {
+      Double.NEGATIVE_INFINITY,
+      Double.NaN,
+      Double.POSITIVE_INFINITY,
+      Float.MAX_VALUE,
+      Float.MIN_NORMAL,
+      Float.MIN_VALUE,
+      Math.ulp(1f),
+      Double.MAX_VALUE,
+      Double.MIN_NORMAL,
+      Double.MIN_VALUE,
+      Math.ulp(1.0),
+      Integer.MIN_VALUE,
+      0xffffffffL,
+      300 % 256,
+      Long.BYTES,
+      Float.BYTES,
+      -3,
+      0.5
+    };
+    double[] numbers = {
+      pi,
+      pi / 2,
+      pi / 4,
+      1 / pi,
+      2 / pi,
+      2 / Math.sqrt(pi),
+      Math.E,
+      1 / Math.log(2),
+      Math.log10(Math.E),
+      Math.log(2),
+      Math.log(10),
+      Math.sqrt(2),
+      Math.sqrt(0.5)
+    };
+    double[] foundLimits = new double[limits.length];
+    double[] foundNumbers = new double[numbers.length];
+    try (var module = CudaCompiler.load(device, CudaSource.ofResource(getClass(), "standard.cu"));
+        var out = new CudaBuffer(device, 8L * (limits.length + numbers.length))) {
+      new CudaKernel(module, "constants").launch(new CudaGrid(1, 1), out);
+      out.copyTo(foundLimits);
+      out.atOffset(8L * limits.length).copyTo(foundNumbers);
+    }
+    assertArrayEquals(limits, foundLimits);
+    assertArrayEquals(numbers, foundNumbers, 1e-15);
+  }
+
+  @Test
+  void theUsersOwnHeaderComesBeforeAStandIn() throws Exception {
+    var source =
+        source("#include <math.h>\n" + STORE_VALUE).withHeader("math.h", "#define VALUE 9");
+    assertThat(storedValue(CudaCompiler.compile(source, DEFAULTS))).isEqualTo(9);
   }
 
   private static int[] each(IntUnaryOperator ofThread) {

@@ -97,9 +97,8 @@ class DiagnosticsTest {
 
   @Test
   void aHostHeaderGetsAdvice() {
-    assertThat(failure(source("#include <stdint.h>"), DEFAULTS))
-        .hasMessageContaining("<cuda/std/cstdint>");
-    assertThat(failure(source("#include <stdio.h>"), DEFAULTS)).hasMessageContaining("built in");
+    assertThat(failure(source("#include <type_traits>"), DEFAULTS))
+        .hasMessageContaining("<cuda/std/type_traits>");
   }
 
   @Test
