@@ -1,6 +1,7 @@
 package cuda4j.benchmarks;
 
 import com.ibm.cuda.CudaException;
+import com.ibm.cuda.profiling.CudaMemory;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.Callable;
@@ -35,6 +36,8 @@ public final class CopyCosts {
     var undisturbed = new FutureTask<>(copying);
     undisturbed.run();
     print("processorPerGibibyte", undisturbed.get());
+
+    print("pinnedBytes", CudaMemory.get().getPinnedBytes());
 
     long before = processorTime();
     Thread.sleep(IDLE_MILLISECONDS);
