@@ -58,7 +58,8 @@ impl Cache {
         let mut file = File::open(self.path(key))?;
         require_private(&file.metadata()?)?;
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
+        // No larger entry is written, and what is cut short here fails its checksum.
+        Read::take(&mut file, self.max_bytes).read_to_end(&mut bytes)?;
         let (_, body) = (bytes.strip_prefix(FORMAT).and_then(|rest| rest.split_first_chunk()))
             .filter(|(checksum, body)| blake3::keyed_hash(key.0.as_bytes(), body) == **checksum)
             .ok_or_else(|| io::Error::other("the entry is damaged"))?;

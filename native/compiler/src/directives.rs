@@ -92,8 +92,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_raw_string(&mut self) {
-        let delimiter = self.rest()[1..].split(|byte| *byte == b'(').next().unwrap_or_default();
-        self.skip_past(&[b")", delimiter, b"\""].concat());
+        const LONGEST_DELIMITER: usize = 16;
+        let inside = &self.rest()[1..];
+        match inside.iter().take(LONGEST_DELIMITER + 1).position(|byte| *byte == b'(') {
+            Some(length) => self.skip_past(&[b")", &inside[..length], b"\""].concat()),
+            None => self.skip_literal(b'"'),
+        }
     }
 
     fn operand(&mut self) -> Include {
@@ -109,7 +113,11 @@ impl<'a> Lexer<'a> {
                 self.at = span.end;
                 Include::Named { name: String::from_utf8_lossy(&inside[..length]).into(), quoted: close == b'"', span }
             }
-            _ => Include::Computed,
+            // What has been searched is passed over, so that a line of many such operands is read once.
+            end => {
+                self.at += 1 + end.unwrap_or(inside.len());
+                Include::Computed
+            }
         }
     }
 }
@@ -138,6 +146,13 @@ mod tests {
         let text = "// #include <a>\n/*\n#include <b>\n*/ f(\"#include <c> \\\" /*\", '\"');\n\
                     R\"x(\n#include <d>\n)\" )x\";\n#error don't\nint n = 1'000; /*\n#include <e> */\n#include <f>";
         assert_eq!(operands(text), ["<f>"]);
+    }
+
+    #[test]
+    fn what_is_never_closed_is_searched_once() {
+        assert_eq!(operands(&("#include <".repeat(1 << 20) + "\n#include <a>")), ["?", "<a>"]);
+        let brackets = ")".repeat(4 << 20);
+        assert_eq!(operands(&format!("R\"{brackets}({brackets}{brackets}\n#include <a>")), ["<a>"]);
     }
 
     #[test]

@@ -1,11 +1,28 @@
 //! C++ names as their authors wrote them, and the symbols that stand for them in compiled code.
 
+use std::fmt;
+
 use cpp_demangle::{DemangleOptions, Symbol};
 
+/// A symbol refers back to its own parts, so its name can double with every few bytes. A longer one stays mangled.
+const LONGEST_NAME_BYTES: usize = 64 << 10;
+
+struct BoundedName(String);
+
+impl fmt::Write for BoundedName {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > LONGEST_NAME_BYTES {
+            return Err(fmt::Error);
+        }
+        self.0.write_str(text)
+    }
+}
+
 fn demangle(symbol: &str, options: DemangleOptions) -> String {
-    let demangled =
-        symbol.starts_with("_Z").then(|| Symbol::new(symbol).ok()?.demangle(&options.no_return_type()).ok());
-    demangled.flatten().map_or_else(|| symbol.to_owned(), as_written)
+    let mut name = BoundedName(String::new());
+    let demangled = symbol.starts_with("_Z")
+        && Symbol::new(symbol).is_ok_and(|it| it.structured_demangle(&mut name, &options.no_return_type()).is_ok());
+    if demangled { as_written(name.0) } else { symbol.to_owned() }
 }
 
 /// Removes what the demangler writes and people do not.
@@ -66,6 +83,16 @@ mod tests {
         "_Z4wideILm3EEvPi",
         "_ZN36_GLOBAL__N__00000000_4_k_cu_71bed5426hiddenEv",
     ];
+
+    #[test]
+    fn a_name_that_doubles_with_each_parameter_stays_mangled() {
+        let pairs = |count| {
+            let earlier = ('0'..='9').chain('A'..='Z').take(count).map(|last| format!("S_IS{last}_S{last}_E"));
+            format!("_Z1f1PIiiE{}", earlier.collect::<String>())
+        };
+        assert_eq!(signature(&pairs(1)), "f(P<int, int>, P<P<int, int>, P<int, int> >)");
+        assert_eq!(signature(&pairs(36)), pairs(36));
+    }
 
     #[test]
     fn names_match_as_people_write_them() {

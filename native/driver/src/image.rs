@@ -67,25 +67,33 @@ fn field(data: &[u8], offset: u64, width: usize) -> Option<u64> {
 fn elf_extent(data: &[u8]) -> Option<u64> {
     const CLASS_64: u64 = 2;
     const SECTION_WITHOUT_CONTENTS: u64 = 8;
-    /// From here up the types are NVIDIA's, and some of them (shared and global memory) have a size but no contents.
-    const FIRST_PROCESSOR_SECTION: u64 = 0x7000_0000;
+    /// NVIDIA's first type, which describes kernels. Some later ones (shared and global memory) have a size but no
+    /// contents.
+    const INFO_SECTION: u64 = 0x7000_0000;
 
-    let table = |start_at, entry_size_at: u64, least_entry_size| {
-        let (start, size, count) =
-            (field(data, start_at, 8)?, field(data, entry_size_at, 2)?, field(data, entry_size_at + 2, 2)?);
-        let end = start.checked_add(size * count)?;
-        (count == 0 || size >= least_entry_size).then_some((end, (0..count).map(move |index| start + index * size)))
+    let table = |start: u64, size: u64, count: u64, least_size| {
+        let end = start.checked_add(size.checked_mul(count)?).filter(|&end| end <= data.len() as u64)?;
+        (count == 0 || size >= least_size).then_some((end, (0..count).map(move |index| start + index * size)))
     };
     if field(data, 4, 1)? != CLASS_64 {
         return None;
     }
-    let (segments_end, _) = table(32, 54, 56)?;
-    let (sections_end, sections) = table(40, 58, 64)?;
+    let (segments_end, segments) = table(field(data, 32, 8)?, field(data, 54, 2)?, field(data, 56, 2)?, 56)?;
+    let first_section = field(data, 40, 8)?;
+    let section_count = match field(data, 60, 2)? {
+        // A count that the header has no room for stands in the first section.
+        0 if first_section != 0 => field(data, first_section.checked_add(32)?, 8)?,
+        count => count,
+    };
+    let (sections_end, sections) = table(first_section, field(data, 58, 2)?, section_count, 64)?;
     let mut extent = segments_end.max(sections_end);
+    for segment in segments {
+        extent = extent.max(field(data, segment + 8, 8)?.checked_add(field(data, segment + 32, 8)?)?);
+    }
     for section in sections {
-        let (kind, start) = (field(data, section.checked_add(4)?, 4)?, field(data, section + 24, 8)?);
+        let (kind, start) = (field(data, section + 4, 4)?, field(data, section + 24, 8)?);
         if kind != SECTION_WITHOUT_CONTENTS {
-            let size = if kind < FIRST_PROCESSOR_SECTION { field(data, section + 32, 8)? } else { 0 };
+            let size = if (1..=INFO_SECTION).contains(&kind) { field(data, section + 32, 8)? } else { 0 };
             extent = extent.max(start.checked_add(size)?);
         }
     }
@@ -137,11 +145,15 @@ mod tests {
 
     #[test]
     fn a_cubin_cut_anywhere_is_refused() {
-        let mut elf = [b"\x7fELF\x02".as_slice(), &[0; 155]].concat();
-        for (offset, value) in [(40, 64), (58, 64), (60, 1), (64 + 4, 1), (64 + 24, 128), (64 + 32, 32)] {
-            put(&mut elf, offset, value);
+        let section = [(40, 64), (58, 64), (60, 1), (64 + 4, 1), (64 + 24, 128), (64 + 32, 64)];
+        let info_section = [(40, 64), (58, 64), (60, 1), (64 + 6, 0x7000), (64 + 24, 128), (64 + 32, 64)];
+        let segment = [(32, 64), (54, 56), (56, 1), (64 + 8, 128), (64 + 32, 64)];
+        let sections_counted_in_the_first = [(40, 64), (58, 64), (64 + 32, 2)];
+        for fields in [&section[..], &info_section, &segment, &sections_counted_in_the_first] {
+            let mut elf = [b"\x7fELF\x02".as_slice(), &[0; 187]].concat();
+            fields.iter().for_each(|&(offset, value)| put(&mut elf, offset, value));
+            assert_refused_when_cut(&elf);
         }
-        assert_refused_when_cut(&elf);
     }
 
     #[test]

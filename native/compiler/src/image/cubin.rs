@@ -5,6 +5,7 @@ use crate::{Error, Result};
 use object::LittleEndian as LE;
 use object::elf;
 use object::read::elf::{FileHeader, SectionHeader, Sym};
+use std::collections::HashMap;
 
 const MACHINE_CUDA: u16 = 190;
 const SYMBOL_IS_KERNEL: u8 = 0x10;
@@ -41,27 +42,25 @@ fn parse(image: &[u8]) -> object::Result<Option<Contents>> {
         .iter()
         .filter(|section| section.sh_type(LE) < elf::SHT_LOOS)
         .try_for_each(|it| it.data(LE, image).map(drop))?;
-    let section = |name: &str| sections.section_by_name(LE, name.as_bytes()).map(|(_, section)| section);
+    let by_name: HashMap<_, _> =
+        sections.iter().filter_map(|section| Some((sections.section_name(LE, section).ok()?, section))).collect();
+    let section = |name: &str| by_name.get(name.as_bytes()).copied();
     let info = |name: &str| section(name).map_or(Ok(&[][..]), |section| section.data(LE, image)).map(records);
 
     let mut contents = Contents { architecture: Some(architecture.to_string()), ..Contents::default() };
     let symbols = sections.symbols(LE, image, elf::SHT_SYMTAB)?;
-    let module_info = info(".nv.info")?;
+    let register_counts: HashMap<_, _> = info(".nv.info")?.iter().filter_map(register_count).collect();
     for (index, entry) in symbols.enumerate().filter(|(_, entry)| !entry.is_undefined(LE)) {
         let symbol = String::from_utf8_lossy(symbols.symbol_name(LE, entry)?).into_owned();
         if entry.st_bind() == elf::STB_GLOBAL {
             contents.definitions.push(symbol.clone());
         }
         if entry.st_type() == elf::STT_FUNC && entry.st_other() & SYMBOL_IS_KERNEL != 0 {
-            let registers = module_info.iter().find_map(|(attribute, words)| match (*attribute, &words[..]) {
-                (REGISTER_COUNT, &[owner, count]) if owner as usize == index.0 => Some(count),
-                _ => None,
-            });
             let shared = section(&format!(".nv.shared.{symbol}")).map_or(0, |section| section.sh_size(LE));
             let shared_bytes = shared.saturating_sub(reserved) as u32;
             let mut parameters: Vec<_> = info(&format!(".nv.info.{symbol}"))?.iter().filter_map(parameter).collect();
             parameters.sort();
-            let resources = registers.map(|registers| Resources { registers, shared_bytes });
+            let resources = register_counts.get(&index.0).map(|&registers| Resources { registers, shared_bytes });
             contents.kernels.push(Kernel { symbol, parameters, resources });
         } else if [elf::STT_OBJECT, SYMBOL_CUDA_OBJECT].contains(&entry.st_type()) {
             let home = sections.section(object::SectionIndex(entry.st_shndx(LE).into()));
@@ -84,6 +83,14 @@ fn records(mut bytes: &[u8]) -> Vec<(u8, Vec<u32>)> {
         bytes = rest;
     }
     found
+}
+
+/// A kernel's place among the symbols, and its registers.
+fn register_count((attribute, words): &(u8, Vec<u32>)) -> Option<(usize, u32)> {
+    match (*attribute, &words[..]) {
+        (REGISTER_COUNT, &[owner, count]) => Some((owner as usize, count)),
+        _ => None,
+    }
 }
 
 fn parameter((attribute, words): &(u8, Vec<u32>)) -> Option<Parameter> {
