@@ -27,8 +27,7 @@ pub(crate) unsafe extern "C" fn trampoline(_: CUstream, _: CUresult, callback: *
 /// Runs `callback` for the driver, refusing any driver call that it makes.
 pub(crate) fn run_inside(callback: impl FnOnce()) {
     INSIDE.set(true);
-    // The panic hook has reported a panic already, and it must not unwind into the driver.
-    let _ = catch_unwind(AssertUnwindSafe(callback));
+    contain(callback);
     INSIDE.set(false);
 }
 
@@ -41,20 +40,25 @@ pub(crate) fn refuse_inside() -> Result<()> {
     Ok(())
 }
 
-/// Runs `work` now, or on a background thread if this is a callback.
-pub(crate) fn outside(work: impl FnOnce() + Send + 'static) {
+/// Runs a release now, or in the background if this is a callback.
+pub(crate) fn outside(release: impl FnOnce() + Send + 'static) {
+    if INSIDE.get() { in_background(release) } else { contain(release) }
+}
+
+pub(crate) fn in_background(release: impl FnOnce() + Send + 'static) {
     static DEFERRED: LazyLock<Sender<Callback>> = LazyLock::new(|| {
         let (sender, queue) = channel::<Callback>();
         let thread = std::thread::Builder::new().name("cuda4j-release".into());
-        if let Err(error) = thread.spawn(move || queue.iter().for_each(|work| work())) {
-            log::error!("what callbacks close will not be released: {error}");
+        if let Err(error) = thread.spawn(move || queue.iter().for_each(contain)) {
+            log::error!("what is closed in callbacks and captures will not be released: {error}");
         }
         sender
     });
+    let _ = DEFERRED.send(Box::new(release));
+}
 
-    if INSIDE.get() {
-        let _ = DEFERRED.send(Box::new(work));
-    } else {
-        work();
-    }
+/// The panic hook has reported a panic already. It must not unwind into the driver, nor out of a `drop`, where a second
+/// one would abort the process.
+fn contain(work: impl FnOnce()) {
+    let _ = catch_unwind(AssertUnwindSafe(work));
 }

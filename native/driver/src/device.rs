@@ -210,7 +210,7 @@ impl Device {
             .map_err(|error| error.during(format_args!("withdraw the access of {self} to {peer}")))
     }
 
-    pub fn synchronize(&self) -> Result<()> {
+    pub fn synchronize(&'static self) -> Result<()> {
         callback::refuse_inside()?;
         // SAFETY: takes nothing.
         let waited = self.captures.between_captures(|| self.enter(|driver| unsafe { driver.cuCtxSynchronize() }));

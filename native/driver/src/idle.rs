@@ -1,31 +1,40 @@
 //! Releasing what the driver would take away from under queued work.
 
+use std::panic::catch_unwind;
+use std::time::Duration;
+
 use cuda4j_abi::*;
 
 use crate::sys::Table;
 use crate::{Device, Result, System, callback};
 
+/// Captures are brief, and so may be the gaps between them.
+const RETRY_AFTER: Duration = Duration::from_millis(1);
+
 impl Device {
-    /// As [`Self::release`], after the work queued so far on every device.
+    /// As [`Self::release`], after the work queued so far on every device. If that cannot be waited for now, as during
+    /// a capture, the release is left to a background thread.
     pub(crate) fn release_when_idle(&'static self, free: impl FnOnce(&Table) -> Result<()> + Send + 'static) {
         callback::outside(move || {
             if wait_for_every_device() {
                 return self.release(free);
             }
-            let after_the_capture = move || {
-                while !wait_for_every_device() {}
+            callback::in_background(move || {
+                while !wait_for_every_device() {
+                    std::thread::sleep(RETRY_AFTER);
+                }
                 self.release(free);
-            };
-            if let Err(error) = std::thread::Builder::new().name("cuda4j-release".into()).spawn(after_the_capture) {
-                log::warn!("what was closed during a capture will not be released: {error}");
-            }
+            });
         });
     }
 }
 
-/// False if a capture is in the way, which another thread waits a while for. A device that fails otherwise runs nothing.
+/// Whether the work is over. A device that has faulted, or whose driver is ending, runs nothing more.
 fn wait_for_every_device() -> bool {
-    let devices = System::get().map_or(&[][..], System::devices);
-    let mut failures = devices.iter().filter(|device| device.is_started()).filter_map(|one| one.synchronize().err());
-    !failures.any(|error| error.status() == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED && error.driver_status().is_none())
+    let is_idle = |device: &'static Device| match device.synchronize() {
+        Err(error) => error.is_fatal() || error.status() == CUDA_ERROR_DEINITIALIZED,
+        Ok(()) => true,
+    };
+    let devices = || System::get().map_or(&[][..], System::devices).iter();
+    catch_unwind(|| devices().filter(|device| device.is_started()).all(is_idle)).unwrap_or(false)
 }

@@ -127,6 +127,7 @@ impl Drop for Library {
             match unsafe { driver.cuLibraryUnload(raw) } {
                 Err(error) if !error.is_fatal() && error.status() != CUDA_ERROR_DEINITIALIZED => {
                     log::warn!("{}", error.during("unload a library"));
+                    std::mem::forget(slots);
                 }
                 _ => drop(slots),
             }

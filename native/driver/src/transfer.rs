@@ -1,5 +1,5 @@
-//! Copies, fills and migrations that are queued in a stream. Host memory takes part by its device address, which the
-//! driver checks like any other.
+//! Copies, fills and migrations that are queued in a stream. Pinned memory takes part by its device address. A copy
+//! trusts its addresses, since the driver takes one that it does not know for ordinary host memory.
 
 use cuda4j_abi::*;
 
@@ -67,6 +67,12 @@ impl Stream {
     /// Fills a box whose extent is elements, rows and slices.
     pub fn fill_box(&self, target: Pitched, value: FillValue, [width, height, depth]: [usize; 3]) -> Result<()> {
         let Pitched { address, row_pitch: pitch, rows_per_slice } = target;
+        if width == 0 || height == 0 {
+            return Ok(());
+        }
+        if pitch < width || rows_per_slice < height {
+            return Err(Error::invalid("the rows or slices of a box cannot overlap"));
+        }
         let (rows, slices) = if height == rows_per_slice { (height * depth, 1) } else { (height, depth) };
         // SAFETY: the stream is alive, and the rest are numbers.
         let queued = self.device.enter(|driver| unsafe {

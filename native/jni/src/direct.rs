@@ -3,11 +3,12 @@
 use cuda4j_abi::*;
 use cuda4j_driver::Error;
 use cuda4j_driver::staging::NativeMemory;
-use jni::objects::{JByteBuffer, JClass};
+use jni::objects::{JByteBuffer, JClass, JMethodID, JThrowable};
 use jni::refs::Global;
+use jni::signature::{Primitive, ReturnType};
 use jni::strings::JNIStr;
 use jni::sys::jlong;
-use jni::{Env, jni_str};
+use jni::{Env, jni_sig, jni_str};
 use once_cell::sync::OnceCell;
 
 use crate::boundary::Result;
@@ -18,6 +19,22 @@ pub fn address(env: &Env, buffer: &JByteBuffer) -> Result<*mut u8> {
     }
     let not_direct = |_| Error::refused(CUDA_ERROR_OPERATING_SYSTEM, "the buffer has no native address").into();
     env.get_direct_buffer_address(buffer).map_err(not_direct)
+}
+
+/// OpenJ9's class passes read-only buffers too, and a write to a file that is mapped so would end the process.
+pub fn require_writable(env: &mut Env, buffer: &JByteBuffer) -> Result<()> {
+    static IS_READ_ONLY: OnceCell<JMethodID> = OnceCell::new();
+    let method = *IS_READ_ONLY.get_or_try_init(|| {
+        let class = env.find_class(jni_str!("java/nio/Buffer"))?;
+        env.get_method_id(&class, jni_str!("isReadOnly"), jni_sig!("()Z"))
+    })?;
+    // SAFETY: the object is a `Buffer`, whose class is never unloaded, and the method takes nothing and gives a boolean.
+    if unsafe { env.call_method_unchecked(buffer, method, ReturnType::Primitive(Primitive::Boolean), &[]) }?.z()? {
+        let class = env.find_class(jni_str!("java/nio/ReadOnlyBufferException"))?;
+        let exception = env.new_object(&class, jni_sig!("()V"), &[])?;
+        env.throw(env.cast_local::<JThrowable>(exception)?)?;
+    }
+    Ok(())
 }
 
 /// Bytes `from..to` of `buffer`. The result must not outlive the native call, whose argument keeps the buffer alive.

@@ -100,7 +100,9 @@ impl Graph {
             copy.with_part(|_, twin| part.steps.iter().map(step).collect::<Result<_>>().map(|all| twin.steps = all))?;
             Ok(copy)
         });
-        copied.map_err(|error| error.during("copy a graph"))
+        let copy = copied.map_err(|error| error.during("copy a graph"))?;
+        copy.deepen(self.nesting())?;
+        Ok(copy)
     }
 
     /// Makes the node of `step` do what the only node of `model` does.
@@ -117,7 +119,7 @@ impl Graph {
         model: &Graph,
         change: impl FnOnce(&Table, CUgraphNode, CUgraphNode) -> Result<()>,
     ) -> Result<()> {
-        assert!(!std::ptr::eq(self, model), "a graph's lock cannot be taken twice");
+        self.require_apart_from(model)?;
         // SAFETY: each graph is alive and locked while its node is used.
         let changed = model.with_raw(|driver, model| unsafe {
             let like = match nodes(driver, model)?[..] {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use cuda4j_abi::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::action::Action;
 use super::{Graph, Step};
 use crate::sys::{Table, answer};
-use crate::{Device, Result, Stream};
+use crate::{Device, Result, Stream, callback};
 
 const DEVICE_LAUNCH_RULE: &str =
     "DEVICE_LAUNCH needs a GPU, and one or more kernels, copies or fills and nothing else.";
@@ -35,12 +35,18 @@ impl Executable {
         Ok(Self { device: origin.device(), raw: Mutex::new(raw), origin })
     }
 
-    pub fn raw(&self) -> CUgraphExec {
-        *self.raw.lock()
+    pub fn raw(&self) -> Result<CUgraphExec> {
+        Ok(*self.lock()?)
+    }
+
+    /// Whoever has the lock may be waiting for room in a stream, and so for a callback.
+    fn lock(&self) -> Result<MutexGuard<'_, CUgraphExec>> {
+        callback::refuse_inside()?;
+        Ok(self.raw.lock())
     }
 
     pub fn launch(&self, stream: &Stream) -> Result<()> {
-        let raw = self.raw.lock();
+        let raw = self.lock()?;
         // SAFETY: the executable is alive and locked, and the stream is alive.
         let launched = stream.device.enter(|driver| unsafe { driver.cuGraphLaunch(*raw, stream.raw) });
         launched.map_err(|error| error.during("launch a graph"))
@@ -48,7 +54,7 @@ impl Executable {
 
     /// Takes every node's arguments from `like`, a graph of the same shape. On failure nothing changes.
     pub fn update(&self, like: &Graph) -> Result<()> {
-        let (raw, mut outcome) = (self.raw.lock(), CUgraphExecUpdateResultInfo::default());
+        let (raw, mut outcome) = (self.lock()?, CUgraphExecUpdateResultInfo::default());
         // SAFETY: the executable and the graph are alive and locked, and one struct is written.
         let updated =
             like.with_raw(|driver, graph| unsafe { driver.cuGraphExecUpdate_v2(*raw, graph, &raw mut outcome) });
@@ -71,15 +77,19 @@ impl Executable {
 
     /// Makes the kernel node `step` launch as the kernel node `like_step` of `like` does.
     pub fn update_kernel(&self, step: Step, like: &Graph, like_step: Step) -> Result<()> {
-        assert!(!std::ptr::eq(like, &*self.origin), "a graph's lock cannot be taken twice");
-        let raw = self.raw.lock();
+        self.origin.require_apart_from(like)?;
+        let raw = self.lock()?;
         let updated = like.with_node(like_step, |driver, model| {
             // SAFETY: the model is alive and locked, so the arguments that this points to stay put while they are copied.
             let launch = answer(|launch| unsafe { driver.cuGraphKernelNodeGetParams_v2(model, launch) })?;
             // SAFETY: as above; the node is of the graph that the executable was made from, and both are locked.
             self.origin.with_node(step, |driver, node| unsafe {
+                let before = answer(|launch| driver.cuGraphKernelNodeGetParams_v2(node, launch))?;
                 driver.cuGraphExecKernelNodeSetParams_v2(*raw, node, &launch)?;
-                driver.cuGraphKernelNodeSetParams_v2(node, &launch)
+                // After a failure the caller releases the new arguments, so nothing may be left with them.
+                driver.cuGraphKernelNodeSetParams_v2(node, &launch).inspect_err(|_| {
+                    let _ = driver.cuGraphExecKernelNodeSetParams_v2(*raw, node, &before);
+                })
             })
         });
         updated.map_err(|error| error.during("update a kernel node"))
@@ -87,7 +97,7 @@ impl Executable {
 
     /// Makes the node of `step` do what the only node of `model` does. The graph that this was made from is unchanged.
     pub fn imitate(&self, step: Step, model: &Graph) -> Result<()> {
-        let raw = self.raw.lock();
+        let raw = self.lock()?;
         // SAFETY: the executable is alive and locked, and `with_model` lends the rest.
         self.origin.with_model(step, model, |driver, node, like| unsafe {
             let (kind, action) = Action::of(driver, like)?;
@@ -111,14 +121,14 @@ impl Executable {
         step: Step,
         work: impl FnOnce(&Table, CUgraphExec, CUgraphNode) -> Result<T>,
     ) -> Result<T> {
-        let raw = self.raw.lock();
+        let raw = self.lock()?;
         (self.origin.with_part(|driver, part| work(driver, *raw, part.only_node(driver, step)?)))
             .map_err(|error| error.with_note("Only a launch, a copy or a fill can be disabled."))
     }
 
     /// Queues the set-up that a first launch would otherwise do.
     pub fn upload(&self, stream: &Stream) -> Result<()> {
-        let raw = self.raw.lock();
+        let raw = self.lock()?;
         // SAFETY: the executable is alive and locked, and the stream is alive.
         let queued = stream.device.enter(|driver| unsafe { driver.cuGraphUpload(*raw, stream.raw) });
         queued.map_err(|error| error.during("upload a graph"))

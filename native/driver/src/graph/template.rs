@@ -3,13 +3,16 @@
 use std::ffi::CStr;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
-use std::thread::ThreadId;
 
 use cuda4j_abi::*;
 use parking_lot::Mutex;
 
+use super::gate::Turn;
 use crate::sys::{Table, answer};
-use crate::{Device, Error, Result, Stream, pool};
+use crate::{Device, Error, Result, Stream, callback, pool};
+
+/// Drivers, and we, follow children and bodies by recursion on the caller's stack.
+const MOST_NESTING: usize = 32;
 
 /// One addition to a graph, which later ones can be ordered after. It may be several nodes, or none.
 pub type Step = usize;
@@ -19,6 +22,8 @@ pub struct Graph {
     shared: Arc<Shared>,
     /// This graph's place among the parts. The whole graph is first.
     part: usize,
+    /// How many conditionals it is inside.
+    level: usize,
 }
 
 /// The driver's graphs are not safe to share, so a graph and its bodies have one lock.
@@ -30,6 +35,8 @@ struct Shared {
 struct State {
     parts: Vec<Part>,
     capture: Option<Capture>,
+    /// The deepest level that a child or a body has.
+    nesting: usize,
     /// The driver destroys a graph whose capture fails. Nothing connected to it can be touched afterwards.
     ruined: bool,
 }
@@ -49,7 +56,7 @@ pub(super) struct Ends {
 
 struct Capture {
     stream: Arc<Stream>,
-    thread: ThreadId,
+    _turn: Turn,
     part: usize,
     /// Whether the capture makes a new graph, which then takes the part's place.
     whole: bool,
@@ -86,15 +93,38 @@ impl Graph {
     }
 
     pub(super) fn owning(device: &'static Device, whole: Part) -> Self {
-        let state = State { parts: vec![whole], capture: None, ruined: false };
-        Self { shared: Arc::new(Shared { device, state: Mutex::new(state) }), part: 0 }
+        let state = State { parts: vec![whole], capture: None, nesting: 0, ruined: false };
+        Self { shared: Arc::new(Shared { device, state: Mutex::new(state) }), part: 0, level: 0 }
     }
 
     pub(super) fn device(&self) -> &'static Device {
         self.shared.device
     }
 
+    /// Precedes holding both graphs' locks, which a graph shares with its bodies.
+    pub(super) fn require_apart_from(&self, other: &Graph) -> Result<()> {
+        if Arc::ptr_eq(&self.shared, &other.shared) {
+            return Err(Error::invalid("a graph cannot be its own child or model"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn nesting(&self) -> usize {
+        self.shared.state.lock().nesting
+    }
+
+    /// Precedes adding something that reaches `levels` below this graph.
+    pub(super) fn deepen(&self, levels: usize) -> Result<()> {
+        if self.level + levels > MOST_NESTING {
+            return Err(Error::invalid(format_args!("children and bodies cannot nest more than {MOST_NESTING} deep")));
+        }
+        let nesting = &mut self.shared.state.lock().nesting;
+        *nesting = (self.level + levels).max(*nesting);
+        Ok(())
+    }
+
     fn edit<T>(&self, work: impl FnOnce(&Table, &mut State) -> Result<T>) -> Result<T> {
+        callback::refuse_inside()?;
         let mut state = self.shared.state.lock();
         if state.ruined || state.capture.is_some() {
             let cause =
@@ -126,9 +156,10 @@ impl Graph {
     pub fn begin_capture(&self, stream: Arc<Stream>, after: Option<&[Step]>) -> Result<()> {
         // In the other modes, allocating or freeing during a capture ruins it.
         const MODE: CUstreamCaptureMode = CU_STREAM_CAPTURE_MODE_RELAXED;
-        assert!(after.is_some() || self.part == 0, "a body belongs to its node, and cannot be replaced");
-        let gate = &self.device().captures;
-        let thread = gate.begin_capture();
+        if after.is_none() && self.shared.state.lock().parts.len() > 1 {
+            return Err(Error::invalid("a body, or a graph that has one, cannot be replaced"));
+        }
+        let _turn = self.device().captures.begin_capture();
         let begun = self.edit(|driver, state| {
             let part = &state.parts[self.part];
             let nodes = part.nodes_of(after.unwrap_or_default())?;
@@ -146,10 +177,10 @@ impl Graph {
                     None => driver.cuStreamBeginCapture_v2(stream.raw, MODE),
                 }
             }?;
-            state.capture = Some(Capture { stream, thread, part: self.part, whole: after.is_none(), after: nodes });
+            state.capture = Some(Capture { stream, _turn, part: self.part, whole: after.is_none(), after: nodes });
             Ok(())
         });
-        begun.inspect_err(|_| gate.end_capture(thread)).map_err(|error| error.during("begin a capture"))
+        begun.map_err(|error| error.during("begin a capture"))
     }
 
     /// Ends the capture, whatever became of it, so that the stream works again.
@@ -172,7 +203,8 @@ impl Graph {
 
     /// Adds a copy of `child` as it is now.
     pub fn add_child(&self, child: &Graph, after: &[Step]) -> Result<Step> {
-        assert!(!Arc::ptr_eq(&self.shared, &child.shared), "a graph cannot contain itself");
+        self.require_apart_from(child)?;
+        self.deepen(1 + child.nesting())?;
         let added = child.with_raw(|_, child| {
             // SAFETY: both graphs are alive and locked, and the nodes are this one's own.
             self.add_node(after, |driver, node, graph, nodes, count| unsafe {
@@ -227,6 +259,7 @@ impl Graph {
         kind: CUgraphConditionalNodeType,
         after: &[Step],
     ) -> Result<(Step, Graph)> {
+        self.deepen(1)?;
         let ctx = self.device().context()?;
         let conditional =
             CUDA_CONDITIONAL_NODE_PARAMS { handle: condition, r#type: kind, size: 1, phGraph_out: null_mut(), ctx };
@@ -239,7 +272,7 @@ impl Graph {
         let parts = &mut self.shared.state.lock().parts;
         // SAFETY: the driver has pointed this at the node's one body, which lives as long as the node.
         parts.push(Part { raw: unsafe { *parameters.conditional.phGraph_out }, steps: Vec::new() });
-        Ok((step, Graph { shared: self.shared.clone(), part: parts.len() - 1 }))
+        Ok((step, Graph { shared: self.shared.clone(), part: parts.len() - 1, level: self.level + 1 }))
     }
 
     pub fn write_dot(&self, path: &CStr) -> Result<()> {
@@ -258,33 +291,26 @@ fn list(nodes: &[CUgraphNode]) -> *const CUgraphNode {
 
 impl State {
     fn end_capture(&mut self, device: &'static Device) -> Result<Step> {
-        let capture = self.capture.take().ok_or_else(|| Error::invalid("no capture has begun"))?;
-        let stream = capture.stream.raw;
-        let ended = device.enter(|driver| {
-            let (mut status, mut last, mut count) = (0, null(), 0);
-            // SAFETY: the stream is alive, and the list that the driver lends is copied before the next call.
-            let last = unsafe {
-                (driver.cuStreamGetCaptureInfo_v2(
-                    stream,
-                    &raw mut status,
-                    null_mut(),
-                    null_mut(),
-                    &raw mut last,
-                    &raw mut count,
-                ))
-                .map(|()| (0..count).map(|index| *last.add(index)).collect())
-            };
-            // SAFETY: the stream is alive, and one handle is written.
-            Ok((answer(|graph| unsafe { driver.cuStreamEndCapture(stream, graph) })?, last?))
+        let stream = self.capture.as_ref().ok_or_else(|| Error::invalid("no capture has begun"))?.stream.raw;
+        let (mut status, mut last, mut count) = (0, null(), 0);
+        // SAFETY: the stream is alive, and the list that the driver lends is copied before the next call.
+        let last = device.enter(|driver| unsafe {
+            let (status, none) = (&raw mut status, null_mut());
+            driver.cuStreamGetCaptureInfo_v2(stream, status, none, null_mut(), &raw mut last, &raw mut count)?;
+            Ok((0..count).map(|index| *last.add(index)).collect())
         });
-        device.captures.end_capture(capture.thread);
 
-        let (graph, last) = ended.inspect_err(|_| self.ruined |= !capture.whole)?;
+        let capture = self.capture.take().expect("it was there above");
+        self.ruined = !capture.whole;
+        // SAFETY: the stream is alive, and one handle is written.
+        let graph = device.enter(|driver| answer(|graph| unsafe { driver.cuStreamEndCapture(stream, graph) }))?;
+        self.ruined = false;
+
         let part = &mut self.parts[capture.part];
         if capture.whole {
             destroy(device, std::mem::replace(part, Part { raw: graph, steps: Vec::new() }).raw);
         }
-        Ok(part.push(capture.after, last))
+        Ok(part.push(capture.after, last?))
     }
 }
 

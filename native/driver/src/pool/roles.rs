@@ -69,7 +69,7 @@ impl Pool {
             .enter(|driver| answer(|flags| unsafe { driver.cuMemPoolGetAccess(flags, self.raw, &raw mut location) }))
     }
 
-    pub fn set_access(&self, user: &Device, flags: CUmemAccess_flags) -> Result<()> {
+    pub fn set_access(&self, user: &'static Device, flags: CUmemAccess_flags) -> Result<()> {
         let set = user.before_access_change(self.device, flags).and_then(|rights| {
             // SAFETY: the pool is alive, and one description is read.
             self.device.enter(|driver| unsafe { driver.cuMemPoolSetAccess(self.raw, &rights, 1) })

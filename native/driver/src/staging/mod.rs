@@ -133,7 +133,9 @@ impl Transfer {
         let suits =
             self.bytes > 0 && (self.bytes <= plan::SMALL_COPY_BYTES || self.stream.device.is_pinned(host.address));
         // SAFETY: `NativeMemory::new` was promised the range.
-        suits.then(|| unsafe { self.copy_and_wait(0, host.address, host.bytes) })
+        let copied = suits.then(|| unsafe { self.copy_and_wait(0, host.address, host.bytes) });
+        // The driver refuses memory of which only the start is pinned.
+        copied.filter(|copied| !matches!(copied, Err(error) if error.status() == CUDA_ERROR_INVALID_VALUE))
     }
 
     fn steps(&self, step: usize) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {

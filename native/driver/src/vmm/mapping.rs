@@ -57,7 +57,13 @@ impl AddressRange {
         Ok(flags.map_err(|error| error.during(format_args!("read the access at offset {offset}")))? as u32)
     }
 
-    pub fn set_access(&self, offset: usize, bytes: usize, user: &Device, flags: CUmemAccess_flags) -> Result<()> {
+    pub fn set_access(
+        &self,
+        offset: usize,
+        bytes: usize,
+        user: &'static Device,
+        flags: CUmemAccess_flags,
+    ) -> Result<()> {
         let address = self.part(offset, bytes)?;
         let set = user.before_access_change(self.device, flags).and_then(|rights| {
             // SAFETY: one description is read.
@@ -86,7 +92,7 @@ impl Mapping {
     }
 
     /// Maps `piece` after the others, for the range's device and `peers` to read and write. Failure changes nothing.
-    pub fn append(&self, piece: Arc<PhysicalMemory>, peers: &[&Device]) -> Result<()> {
+    pub fn append(&self, piece: Arc<PhysicalMemory>, peers: &[&'static Device]) -> Result<()> {
         let (range, bytes, mut pieces) = (&self.range, piece.bytes, self.pieces.lock());
         let offset = self.offset + pieces.iter().map(|piece| piece.bytes).sum::<usize>();
         let address = range.part(offset, bytes)?;
@@ -95,13 +101,14 @@ impl Mapping {
             let error = error.during(format_args!("map {bytes} bytes at offset {offset}"));
             error.with_note("The addresses must be free, and the memory no tile pool.")
         })?;
-        let grant = |user: &&Device| range.set_access(offset, bytes, user, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+        pieces.push(piece);
+        let grant = |user: &&'static Device| range.set_access(offset, bytes, user, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
         if let Err(error) = [range.device].iter().chain(peers).try_for_each(grant) {
             // SAFETY: nothing has had the address.
             range.device.release(move |driver| unsafe { driver.cuMemUnmap(address, bytes) });
+            pieces.pop();
             return Err(error);
         }
-        pieces.push(piece);
         Ok(())
     }
 }
@@ -112,12 +119,13 @@ impl Drop for Mapping {
         if pieces.is_empty() {
             return;
         }
-        self.range.device.release_when_idle(move |driver| {
-            let (_kept_until_unmapped, mut address) = (range, start);
+        self.range.device.release_when_idle(move |_| {
+            let mut address = start;
             for piece in pieces {
+                let (start, bytes) = (address, piece.bytes);
                 // SAFETY: this piece was mapped here, and no work is left that uses it.
-                unsafe { driver.cuMemUnmap(address, piece.bytes) }?;
-                address += piece.bytes as u64;
+                range.device.release(move |driver| unsafe { driver.cuMemUnmap(start, bytes) });
+                address += bytes as u64;
             }
             Ok(())
         });

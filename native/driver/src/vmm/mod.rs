@@ -17,7 +17,11 @@ impl Device {
     }
 
     /// Describes this device's new rights to memory of `owner`, once its queued work no longer needs the old ones.
-    pub(crate) fn before_access_change(&self, owner: &Device, flags: CUmemAccess_flags) -> Result<CUmemAccessDesc> {
+    pub(crate) fn before_access_change(
+        &'static self,
+        owner: &Device,
+        flags: CUmemAccess_flags,
+    ) -> Result<CUmemAccessDesc> {
         if flags == CU_MEM_ACCESS_FLAGS_PROT_NONE && self == owner {
             return Err(Error::invalid("a buffer's own device must be able to read it"));
         }

@@ -62,6 +62,7 @@ natives! { CudaBuffer, Runtime;
     }
 
     fn copyToHostDirect(env, device: jint, address: jlong, target: JByteBuffer<'local>, from: jlong, to: jlong) {
+        direct::require_writable(env, &target)?;
         Ok(Device::get(device)?.download_native(address as u64, direct::range(env, &target, from, to)?)?)
     }
 

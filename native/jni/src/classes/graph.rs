@@ -59,8 +59,7 @@ natives! { NativeGraph, Runtime;
 
     fn captureHostFunction(env, device: jint, stream: jlong, function: JObject<'local>) -> jlong {
         let function = runnable::to_closure(env, &function)?;
-        // SAFETY: Java releases the function only with the last graph that holds it.
-        let captured = with_stream(device, stream, |stream| unsafe { HostFunction::capture(stream, function) })?;
+        let captured = with_stream(device, stream, |stream| HostFunction::capture(stream, function))?;
         Ok(HOST_FUNCTIONS.add(captured))
     }
 
@@ -157,7 +156,7 @@ natives! { NativeGraph, Runtime;
     }
 
     fn nativeHandle(_, executable: jlong) -> jlong {
-        Ok(EXECUTABLES.get(executable)?.raw().0 as jlong)
+        Ok(EXECUTABLES.get(executable)?.raw()?.0 as jlong)
     }
 
     fn destroyExecutable(_, _device: jint, executable: jlong) {

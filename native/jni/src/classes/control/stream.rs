@@ -45,7 +45,7 @@ natives! { control_StreamControl, Runtime;
         let operation = |&[kind, address, value, flags]: &[u64; 4]| {
             MemoryOperation { kind: kind as u32, address, value, flags: flags as u32 }
         };
-        let operations: Vec<_> = bytemuck::cast_slice(&words).iter().map(operation).collect();
+        let operations: Vec<_> = words.as_chunks().0.iter().map(operation).collect();
         Ok(with_stream(device, stream, |stream| stream.queue_memory_operations(&operations))?)
     }
 }

@@ -140,6 +140,18 @@ class KindsTest extends OnStreams {
   }
 
   @Test
+  void aBufferThatIsPartlyRegisteredIsCopiedWhole() throws Exception {
+    ByteBuffer host = ByteBuffer.allocateDirect(1 << 20);
+    own(CudaBuffer.register(device, host.slice(0, 64)));
+    CudaBuffer buffer = own(new CudaBuffer(device, host.capacity()));
+    for (int bytes : new int[] {8 << 10, host.capacity()}) {
+      buffer.copyFrom(host.putInt(bytes - 4, bytes).slice(0, bytes));
+      buffer.copyTo(host.putInt(bytes - 4, 0).slice(0, bytes));
+      assertEquals(bytes, host.getInt(bytes - 4));
+    }
+  }
+
+  @Test
   void onlyWritableDirectBytesCanBeRegistered() {
     var direct = ByteBuffer.allocateDirect(8);
     assertRefused(

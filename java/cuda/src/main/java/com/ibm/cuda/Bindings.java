@@ -1,6 +1,7 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.StreamState;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ final class Bindings {
 
   void bind(NativeHandle module, String name, KernelArgument object, Binder binder)
       throws CudaException {
+    Callbacks.refuseInside();
     Allocation texels = object.lifetime.allocation;
     try (NativeHandle.Use loaded = module.use();
         NativeHandle.Use open = texels.handle().use()) {
@@ -38,6 +40,7 @@ final class Bindings {
   void usedIn(StreamState stream) throws CudaException {
     if (!bound.isEmpty()) {
       stream.refuseInCapture("launch a kernel of a module whose references are bound");
+      Callbacks.refuseInside();
       synchronized (this) {
         for (Allocation texels : bound.values()) {
           stream.track(texels);

@@ -23,7 +23,7 @@ final class Completion {
         // so.
         marker.record(stream);
         var unused = called.thenRunAsync(() -> settle(future, marker), Callbacks::handOver);
-      } catch (CudaException | RuntimeException failure) {
+      } catch (Throwable failure) {
         marker.close();
         throw failure;
       }

@@ -1,6 +1,7 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Callbacks;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.StreamState;
 import java.nio.ByteBuffer;
 import java.util.UUID;
@@ -672,7 +673,9 @@ public final class CudaDevice {
    * @throws CudaException if that work failed
    */
   public void synchronize() throws CudaException {
-    synchronize(deviceId);
+    try (CaptureTurns.Turn turn = CaptureTurns.toWait(deviceId)) {
+      synchronize(deviceId);
+    }
   }
 
   static native void addCallback(int deviceId, long stream, Runnable callback) throws CudaException;

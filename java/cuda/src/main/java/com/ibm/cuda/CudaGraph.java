@@ -4,6 +4,7 @@ import com.ibm.cuda.CudaGraphBuilder.KernelNode;
 import com.ibm.cuda.CudaGraphBuilder.Node;
 import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.Capture;
 import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.Holdings;
@@ -165,7 +166,7 @@ public final class CudaGraph implements AutoCloseable {
     stream.state.refuseInCapture("launch a graph, rather than add it as a builder's child,");
     try (NativeHandle.Use graph = executable.use();
         NativeHandle.Use queue = stream.state.handle.use()) {
-      lock.lock();
+      lock();
       try {
         for (Allocation.Tracker memory : pooled) {
           memory.usedIn(stream.state);
@@ -213,7 +214,7 @@ public final class CudaGraph implements AutoCloseable {
         Draft draft = new Draft(device);
         CudaStream stream = NativeGraph.streamForCapture(device)) {
       draft.capture(stream, work);
-      lock.lock();
+      lock();
       try (NativeHandle.Use like = draft.description.use()) {
         NativeGraph.update(graph.value(), like.value());
         description = draft.exchange(description);
@@ -239,7 +240,7 @@ public final class CudaGraph implements AutoCloseable {
     Objects.requireNonNull(node, "node");
     try (NativeHandle.Use graph = executable.use();
         Draft draft = new Draft(device)) {
-      lock.lock();
+      lock();
       try (NativeHandle.Use like = draft.description.use()) {
         Holdings earlier = holdingsOf(node);
         if (streamForUpdates == null) {
@@ -281,7 +282,7 @@ public final class CudaGraph implements AutoCloseable {
   }
 
   private Node imitate(long graph, Node node, long like, Draft draft) throws CudaException {
-    lock.lock();
+    lock();
     try (NativeHandle.Use origin = description.use()) {
       Holdings earlier = holdingsOf(node);
       NativeGraph.imitateInExecutable(graph, node.step, like);
@@ -411,7 +412,7 @@ public final class CudaGraph implements AutoCloseable {
   <T> T describeTo(@Nullable Holdings copier, Reader<T> reader) throws CudaException {
     NativeHandle.Use open = executable.use();
     try (open) {
-      lock.lock();
+      lock();
       try (NativeHandle.Use graph = description.use()) {
         if (copier != null) {
           copier.keepAll(holdings);
@@ -424,6 +425,11 @@ public final class CudaGraph implements AutoCloseable {
     }
   }
 
+  private void lock() throws CudaException {
+    Callbacks.refuseInside();
+    lock.lock();
+  }
+
   private Holdings holdingsOf(Node node) {
     Holdings kept = nodes.get(node);
     if (kept == null) {
@@ -433,9 +439,9 @@ public final class CudaGraph implements AutoCloseable {
     return kept;
   }
 
-  private int stepOf(Node node) {
+  private int stepOf(Node node) throws CudaException {
     Objects.requireNonNull(node, "node");
-    lock.lock();
+    lock();
     try {
       holdingsOf(node);
       return node.step;

@@ -1,6 +1,7 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.AccessFlags;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.NativeHandle;
 
 /**
@@ -132,7 +133,8 @@ public final class CudaMemoryPool implements AutoCloseable {
    * @throws CudaException if the device cannot have them
    */
   public void setAccess(CudaDevice user, MemoryAccess access) throws CudaException {
-    try (NativeHandle.Use pool = handle.use()) {
+    try (NativeHandle.Use pool = handle.use();
+        CaptureTurns.Turn turn = CaptureTurns.toRestrict(user, access)) {
       setAccess(pool.value(), user.getDeviceId(), AccessFlags.of(access));
     }
   }

@@ -1,6 +1,7 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Capture;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.NativeHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +37,8 @@ final class NativeGraph {
       CudaGraph.Work work)
       throws CudaException {
     try (NativeHandle.Use target = graph.use();
-        NativeHandle.Use source = stream.state.handle.use()) {
+        NativeHandle.Use source = stream.state.handle.use();
+        CaptureTurns.Turn turn = CaptureTurns.toCapture(stream.state.deviceId)) {
       beginCapture(stream.state.deviceId, target.value(), source.value(), after);
       try {
         try {

@@ -64,7 +64,7 @@ final class NativeMemory {
     long registration;
     try {
       registration = unsafeRegister(deviceId, hostAddress, bytes);
-    } catch (CudaException failure) {
+    } catch (Throwable failure) {
       owner.close();
       throw failure;
     }
@@ -74,7 +74,7 @@ final class NativeMemory {
     try {
       return new Allocation(
           deviceId, Kind.PINNED, registeredAddress(registration), hostAddress, handle, null);
-    } catch (CudaException failure) {
+    } catch (Throwable failure) {
       handle.close();
       throw failure;
     }

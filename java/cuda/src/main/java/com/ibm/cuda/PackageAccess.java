@@ -42,4 +42,9 @@ final class PackageAccess extends Access {
   public CudaBuffer viewing(Allocation allocation, long length) {
     return CudaBuffer.viewing(allocation, length);
   }
+
+  @Override
+  public CudaException refusal(int code, String explanation) {
+    return new CudaException(code, 0, false, explanation);
+  }
 }

@@ -1,6 +1,7 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.Capture;
 import com.ibm.cuda.internal.Log;
 import com.ibm.cuda.internal.NativeHandle;
@@ -18,6 +19,9 @@ final class PoolLease implements Allocation.Tracker, StreamState.Dependent {
   private final StreamState home;
   private final long address;
   private final List<StreamState> guests = new ArrayList<>(0);
+
+  /** A guest's work could not be waited for, so the memory must never be used again. */
+  private boolean unordered;
 
   private PoolLease(StreamState home, long address) {
     this.home = home;
@@ -38,6 +42,7 @@ final class PoolLease implements Allocation.Tracker, StreamState.Dependent {
   @Override
   public void usedIn(StreamState stream) throws CudaException {
     if (stream != home) {
+      Callbacks.refuseInside();
       admit(stream);
     }
   }
@@ -58,15 +63,9 @@ final class PoolLease implements Allocation.Tracker, StreamState.Dependent {
   }
 
   @Override
-  public void streamEnding(StreamState guest) throws CudaException {
-    if (home.capture() != null) {
-      // A wait that was queued now would go into the graph.
-      CudaStream.synchronize(guest.deviceId, guest.value);
-    }
-    synchronized (this) {
-      if (guests.remove(guest) && home.capture() == null) {
-        follow(home, guest);
-      }
+  public synchronized void streamEnding(StreamState guest) {
+    if (guests.remove(guest)) {
+      outlast(guest);
     }
   }
 
@@ -86,11 +85,11 @@ final class PoolLease implements Allocation.Tracker, StreamState.Dependent {
       capture = capture != null ? capture : guest.capture();
     }
     if (capture == null) {
+      guests.forEach(this::outlast);
       try {
-        for (StreamState guest : guests) {
-          follow(home, guest);
+        if (!unordered) {
+          CudaMemoryPool.free(address);
         }
-        CudaMemoryPool.free(address);
       } catch (CudaException failure) {
         Log.warn("cannot return a buffer to its pool", failure);
       }
@@ -98,6 +97,27 @@ final class PoolLease implements Allocation.Tracker, StreamState.Dependent {
       guests.clear();
     }
     return capture;
+  }
+
+  /** Puts the free after a guest's work: by a wait in the home stream, or else by waiting here. */
+  private void outlast(StreamState guest) {
+    try {
+      // In a capture, a wait that was queued now would go into the graph.
+      if (home.capture() == null) {
+        follow(home, guest);
+        return;
+      }
+    } catch (CudaException | InternalError failure) {
+      Log.warn("cannot order two streams, so one is waited for", failure);
+    }
+    try {
+      CudaStream.synchronize(guest.deviceId, guest.value);
+    } catch (CudaException failure) {
+      if (!failure.isFatal()) {
+        unordered = true;
+        Log.warn("cannot return a buffer to its pool", failure);
+      }
+    }
   }
 
   /**

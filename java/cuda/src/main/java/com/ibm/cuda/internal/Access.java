@@ -3,6 +3,7 @@ package com.ibm.cuda.internal;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaEvent;
+import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaStream;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -90,4 +91,13 @@ public abstract class Access {
    * @return a buffer whose closing leaves the allocation open
    */
   public abstract CudaBuffer viewing(Allocation allocation, long length);
+
+  /**
+   * Makes an exception for what the library itself refuses.
+   *
+   * @param code its code
+   * @param explanation its message
+   * @return the exception
+   */
+  public abstract CudaException refusal(int code, String explanation);
 }

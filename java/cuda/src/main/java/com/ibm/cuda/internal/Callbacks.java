@@ -1,5 +1,7 @@
 package com.ibm.cuda.internal;
 
+import com.ibm.cuda.CudaError;
+import com.ibm.cuda.CudaException;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -47,6 +49,22 @@ public final class Callbacks {
   /** {@return whether this thread is running a callback} */
   public static boolean isInside() {
     return INSIDE.get() != null;
+  }
+
+  /**
+   * Precedes taking a lock that others hold while they call the driver. They may be waiting there
+   * for room in a stream, and so for this callback.
+   *
+   * @throws CudaException if this thread is running a callback
+   */
+  public static void refuseInside() throws CudaException {
+    if (isInside()) {
+      throw Access.get()
+          .refusal(
+              CudaError.NotPermitted,
+              "CUDA calls are not permitted inside a stream callback; hand the work to another"
+                  + " thread");
+    }
   }
 
   /**

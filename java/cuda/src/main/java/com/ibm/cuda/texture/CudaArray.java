@@ -89,7 +89,7 @@ public final class CudaArray extends ArrayRegion implements AutoCloseable {
       TilePools.map(array.memory, new long[8], pool, offset, stream);
       stream.synchronize();
       return array;
-    } catch (CudaException | RuntimeException failure) {
+    } catch (Throwable failure) {
       array.close();
       throw failure;
     }
@@ -140,7 +140,7 @@ public final class CudaArray extends ArrayRegion implements AutoCloseable {
       // A mipmap of one level is to act as a plain array, which its level is.
       int part = words[ArrayShape.WORDS - 1] == 1 ? 0 : NativeArrays.WHOLE;
       return new CudaArray(memory, part, ArrayShape.ofWords(words), false);
-    } catch (CudaException | RuntimeException failure) {
+    } catch (Throwable failure) {
       memory.handle().close();
       throw failure;
     }

@@ -189,7 +189,7 @@ public final class GraphicsResource implements AutoCloseable {
       long mapping = take(work.device(), work.stream(), work.use(handle), usage.code);
       try {
         return opener.open(new Mapping(home, mapping));
-      } catch (CudaException failure) {
+      } catch (Throwable failure) {
         unmap(mapping);
         throw failure;
       }

@@ -7,6 +7,7 @@ import com.ibm.cuda.MemoryAccess;
 import com.ibm.cuda.internal.Access;
 import com.ibm.cuda.internal.AccessFlags;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.NativeHandle;
 import java.util.List;
 import java.util.Objects;
@@ -63,7 +64,7 @@ public final class AddressRange implements AutoCloseable {
       for (PhysicalMemory piece : all) {
         Mappings.append(mapping, piece);
       }
-    } catch (CudaException | RuntimeException failure) {
+    } catch (Throwable failure) {
       mapping.handle().close();
       throw failure;
     }
@@ -83,7 +84,8 @@ public final class AddressRange implements AutoCloseable {
   public void setAccess(long offset, long byteCount, CudaDevice device, MemoryAccess access)
       throws CudaException {
     checkPart(offset, byteCount);
-    try (NativeHandle.Use range = handle.use()) {
+    try (NativeHandle.Use range = handle.use();
+        CaptureTurns.Turn turn = CaptureTurns.toRestrict(device, access)) {
       NativeVmm.setAccess(
           range.value(), offset, byteCount, device.getDeviceId(), AccessFlags.of(access));
     }

@@ -5,6 +5,7 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.internal.Access;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.Ledger;
 import com.ibm.cuda.internal.NativeHandle;
 import java.util.Arrays;
@@ -57,7 +58,12 @@ public final class GrowableBuffer implements AutoCloseable {
    * @return a view of all of it, as from {@link #asBuffer}
    * @throws CudaException if the device has too little memory; then the buffer is as it was
    */
-  public synchronized CudaBuffer growTo(long byteCount) throws CudaException {
+  public CudaBuffer growTo(long byteCount) throws CudaException {
+    Callbacks.refuseInside();
+    return grow(byteCount);
+  }
+
+  private synchronized CudaBuffer grow(long byteCount) throws CudaException {
     if (byteCount < 0 || byteCount > maxLength) {
       throw new IllegalArgumentException(
           "cannot grow to " + byteCount + " bytes: the most is " + maxLength);
