@@ -1,13 +1,9 @@
 package cuda4j.tests.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
+import cuda4j.tests.support.CLibrary;
 import cuda4j.tests.support.ChildJvm;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -24,7 +20,7 @@ final class MockDriver {
   static ChildJvm install(Path folder) throws Exception {
     Path library = folder.resolve("libcuda.so.1");
     if (!Files.exists(library)) {
-      build(library);
+      CLibrary.build(library, Ptx.resource("mock-driver.c"));
     }
     return new ChildJvm().setting("driver", null).variable("LD_LIBRARY_PATH", folder.toString());
   }
@@ -36,20 +32,5 @@ final class MockDriver {
 
   private static int number(String labelled) {
     return Integer.parseInt(labelled.substring(labelled.indexOf(' ') + 1));
-  }
-
-  private static void build(Path library) throws Exception {
-    Path source =
-        Files.writeString(library.resolveSibling("mock.c"), Ptx.resource("mock-driver.c"));
-    var command =
-        new ProcessBuilder("cc", "-shared", "-fPIC", "-o", library.toString(), source.toString());
-    Process compiler;
-    try {
-      compiler = command.redirectErrorStream(true).start();
-    } catch (IOException e) {
-      compiler = abort("needs a C compiler, to build a mock driver");
-    }
-    String messages = new String(compiler.getInputStream().readAllBytes(), UTF_8);
-    assertEquals(0, compiler.waitFor(), messages);
   }
 }

@@ -1,0 +1,142 @@
+package cuda4j.tests.reliability;
+
+import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.OnStreams.newStream;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.ibm.cuda.CudaBuffer;
+import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.CudaError;
+import com.ibm.cuda.CudaEvent;
+import com.ibm.cuda.CudaException;
+import com.ibm.cuda.CudaGraph;
+import com.ibm.cuda.CudaGraphBuilder;
+import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.junit.DeviceTest;
+import cuda4j.tests.support.ChildJvm;
+import cuda4j.tests.support.Gate;
+import cuda4j.tests.support.Memory;
+import cuda4j.tests.support.Threads;
+import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Java code on the driver's thread neither outlives what it needs nor waits for a lock of ours. */
+@DeviceTest
+class CallbackHazardsTest {
+  /** A little less than the CPU device queues before it makes the caller wait. */
+  private static final int NEARLY_FULL = 4080;
+
+  @Test
+  void aHostFunctionIsKeptForAGraphOnAnotherDevice() throws Exception {
+    new ChildJvm()
+        .setting("driver", "cpu")
+        .setting("cpu.devices", "2")
+        .run(
+            () -> {
+              var calls = new AtomicInteger();
+              var device = new CudaDevice(0);
+              CudaGraph parent;
+              try (var child =
+                      CudaGraph.capture(
+                          new CudaDevice(1), s -> s.addCallback(calls::incrementAndGet));
+                  var builder = new CudaGraphBuilder(device)) {
+                builder.child(child);
+                parent = builder.build();
+              }
+              try (Gate gate = Gate.on(device)) {
+                parent.launch(device.getDefaultStream());
+                gate.openAfter(200);
+                parent.close();
+                device.synchronize();
+              }
+              assertEquals(1, calls.get());
+            });
+  }
+
+  @Test
+  void aHostFunctionIsReleasedWhenItsGraphClosesInACapture(CudaDevice device) throws Exception {
+    var calls = new AtomicInteger();
+    var seen = new WeakReference<>(calls);
+    CudaGraph graph = counting(device, calls);
+    calls = null;
+    CudaGraph.capture(device, unused -> graph.close()).close();
+    Threads.collectUntil(() -> seen.get() == null);
+  }
+
+  private static CudaGraph counting(CudaDevice device, AtomicInteger calls) throws CudaException {
+    return CudaGraph.capture(device, stream -> stream.addCallback(calls::incrementAndGet));
+  }
+
+  @Test
+  void aCallbackIsRefusedAGraphWhoseLaunchWaitsForIt() throws Exception {
+    new ChildJvm()
+        .setting("driver", "cpu")
+        .timeout(Duration.ofSeconds(40))
+        .run(
+            () -> {
+              var device = new CudaDevice(0);
+              try (var stream = newStream(device);
+                  var graph = CudaGraph.capture(device, unused -> {})) {
+                refusedBehindAFullQueue(
+                    stream, () -> graph.launch(stream), () -> graph.launch(stream));
+              }
+            });
+  }
+
+  @Test
+  void aCallbackIsRefusedAPooledBufferWhoseUseWaitsForIt() throws Exception {
+    new ChildJvm()
+        .setting("driver", "cpu")
+        .timeout(Duration.ofSeconds(40))
+        .run(
+            () -> {
+              var device = new CudaDevice(0);
+              try (var home = newStream(device);
+                  CudaBuffer buffer = Memory.POOLED.allocate(home, 4);
+                  var guest = newStream(device)) {
+                // Each new guest queues work in the buffer's own stream.
+                Threads.Work asANewGuest =
+                    () -> {
+                      try (var another = newStream(device)) {
+                        another.fillInt(buffer.slice(0, 0), 0);
+                      }
+                    };
+                refusedBehindAFullQueue(home, asANewGuest, () -> guest.fillInt(buffer, 0));
+              }
+            });
+  }
+
+  /**
+   * This thread repeats a call until the stream is full. The callback at its head then makes one.
+   */
+  private static void refusedBehindAFullQueue(
+      CudaStream stream, Threads.Work filling, Threads.Work inCallback) throws Exception {
+    var made = new AtomicInteger();
+    var outcome = new CompletableFuture<Void>();
+    stream.addCallback(
+        () -> {
+          try {
+            for (int seen = -1; seen != made.get() || seen == 0; Thread.sleep(300)) {
+              seen = made.get();
+            }
+            assertCode(CudaError.NotPermitted, inCallback::run);
+            outcome.complete(null);
+          } catch (Throwable thrown) {
+            outcome.completeExceptionally(thrown);
+          }
+        });
+    try (var event = new CudaEvent(stream.getDevice())) {
+      for (; made.get() < NEARLY_FULL; made.incrementAndGet()) {
+        event.record(stream);
+      }
+    }
+    while (!outcome.isDone()) {
+      made.incrementAndGet();
+      filling.run();
+    }
+    outcome.get();
+  }
+}
