@@ -42,6 +42,7 @@ impl JitLink {
         let symbol = |function: &str| Self::symbol(function, major);
         // SAFETY: the types are those of nvJitLink.h.
         unsafe {
+            os::shield_handlers_from(os::function(library, &symbol("Create"))?);
             let getter = |name: &str| -> Result<(Size, Data)> {
                 Ok((os::function(library, &symbol(&format!("{name}Size")))?, os::function(library, &symbol(name))?))
             };

@@ -1,7 +1,9 @@
 //! What depends on the operating system: the dynamic loader, file ownership and thread stacks.
 
 #[cfg(unix)]
-mod signals;
+mod handlers;
+#[cfg(unix)]
+mod imports;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -41,12 +43,9 @@ pub unsafe fn function<F: Copy>(library: &'static Library, name: &str) -> Result
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     const STACK_BYTES: usize = 512 << 20;
     std::thread::scope(|scope| {
-        std::thread::Builder::new()
-            .name("cuda4j-compiler".into())
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work)
+        let thread = std::thread::Builder::new().name("cuda4j-compiler".into()).stack_size(STACK_BYTES);
+        apart_from_exit(|| thread.spawn_scoped(scope, work).map(|running| running.join()))
             .map_err(|error| Error::Toolkit(format!("cannot start the compiler's thread: {error}")))?
-            .join()
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-pub use super::signals::shield_handlers_from;
+pub use super::handlers::{apart_from_exit, shield_handlers_from};
 
 /// The file behind library `name`, if the process has loaded it. `symbol` is any of its exports.
 pub fn loaded_path(name: &str, symbol: &str) -> Option<PathBuf> {

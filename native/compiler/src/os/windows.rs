@@ -38,6 +38,11 @@ fn path_of(library: Library) -> Option<PathBuf> {
 /// As on Linux.
 pub unsafe fn shield_handlers_from(_function: *const c_void) {}
 
+/// Windows ends the other threads before it runs a library's destructors.
+pub fn apart_from_exit<T>(compile: impl FnOnce() -> T) -> T {
+    compile()
+}
+
 /// The default cache is in the user's profile, which Windows itself keeps private.
 pub fn user_id() -> u32 {
     0

@@ -13,10 +13,13 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** An object is released exactly once, and never under a user. Any outcome not listed is a fault. */
+/**
+ * An object is released exactly once, and never under a user. Any outcome not listed is a fault.
+ */
 public class Ownership {
   final AtomicInteger releases = new AtomicInteger();
-  final NativeHandle handle = new NativeHandle("object", 0, 1, (device, value) -> releases.incrementAndGet());
+  final NativeHandle handle =
+      new NativeHandle("object", 0, 1, (device, value) -> releases.incrementAndGet());
 
   final void close() {
     try {

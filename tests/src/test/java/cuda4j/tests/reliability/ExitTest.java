@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.compiler.CompileOptions;
+import com.ibm.cuda.compiler.CompiledCode;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.compiler.CudaToolkit;
@@ -12,6 +13,7 @@ import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Threads;
 import java.time.Duration;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
@@ -62,9 +64,13 @@ class ExitTest {
 
     public static void main(String[] arguments) throws Exception {
       var device = new CudaDevice(0);
-      var started = new CountDownLatch(4);
+      var started = new CountDownLatch(5);
       var options = CompileOptions.defaults().withoutCache().withArchitecture("sm_80");
+      var unit = List.of(CompiledCode.of("adder", Resources.ADDER));
+      // Nothing can shield a library while it is still loading.
       CudaToolkit.find();
+      CudaCompiler.link(unit, options);
+      repeat(started, () -> CudaCompiler.link(unit, options));
       repeat(started, () -> CudaCompiler.compile(CudaSource.of("k.cu", KERNEL), options));
       repeat(started, () -> Operation.ARRAYS.run(device));
       for (int thread = 0; thread < 2; thread++) {

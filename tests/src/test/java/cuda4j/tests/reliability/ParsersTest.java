@@ -83,7 +83,20 @@ class ParsersTest {
     Mutants.feed(
         "traces",
         Files.readString(file),
-        List.of("[", "{\"a\":", "}", ",", "\"", "\\", "\\u", "-", "9", "e999", "NaN", "null", "18446744073709551615"),
+        List.of(
+            "[",
+            "{\"a\":",
+            "}",
+            ",",
+            "\"",
+            "\\",
+            "\\u",
+            "-",
+            "9",
+            "e999",
+            "NaN",
+            "null",
+            "18446744073709551615"),
         trace -> {
           Profile profile;
           try {

@@ -1,16 +1,10 @@
-//! Keeps NVRTC away from the process's signal handlers.
-//!
-//! Its front end was once a program of its own. While it compiles it takes over SIGINT and SIGTERM, so that the JVM's
-//! shutdown hooks would not run, and it replaces the JVM's handler of SIGXFSZ for good. No option stops that, and putting
-//! the handlers back afterwards would leave the gap. So the loaded library's import of `signal` is pointed at a stub.
+//! Points a loaded library's import of a function elsewhere, on glibc.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use libc::{Elf64_Sym, sighandler_t};
+use libc::Elf64_Sym;
 use object::elf::{DT_JMPREL, DT_NULL, DT_PLTRELSZ, DT_STRTAB, DT_SYMTAB};
-
-use crate::os;
 
 /// The start of glibc's `struct link_map`.
 #[repr(C)]
@@ -28,31 +22,26 @@ struct Relocation {
     addend: i64,
 }
 
-extern "C" fn ignore_request(_signal: c_int, _handler: sighandler_t) -> sighandler_t {
-    libc::SIG_DFL
-}
-
-/// Makes `signal` do nothing when the library that holds `function` calls it.
+/// Makes the library that holds `function` call `stub` in place of `name`, if it imports that.
 ///
 /// # Safety
-/// `function` must lie in a library that stays loaded.
-pub unsafe fn shield_handlers_from(function: *const c_void) {
-    os::keep_loaded(ignore_request as *const c_void);
+/// `function` and `stub` lie in libraries that stay loaded, and `stub` has the type of `name`.
+pub unsafe fn redirect(function: *const c_void, name: &CStr, stub: *const c_void) {
     const RTLD_DL_LINKMAP: c_int = 2;
     let mut map: *const LinkMap = std::ptr::null();
     // SAFETY: `Dl_info` is plain data, and with this flag the loader writes a pointer to the library's link map.
     let slot = unsafe {
         let mut info = std::mem::zeroed();
         let found = libc::dladdr1(function, &mut info, (&raw mut map).cast(), RTLD_DL_LINKMAP) != 0;
-        if found { import_slot(&*map, c"signal") } else { None }
+        if found { import_slot(&*map, name) } else { None }
     };
     let Some(slot) = slot else { return };
-    // SAFETY: the slot is an aligned word of the library's data, which holds the address that `signal` is called at.
+    // SAFETY: the slot is an aligned word of the library's data, which holds the address that `name` is called at.
     unsafe {
         let page_bytes = libc::sysconf(libc::_SC_PAGESIZE) as usize;
         let page = slot.map_addr(|address| address & !(page_bytes - 1));
         if libc::mprotect(page.cast(), page_bytes, libc::PROT_READ | libc::PROT_WRITE) == 0 {
-            AtomicUsize::from_ptr(slot).store(ignore_request as *const () as usize, Ordering::Relaxed);
+            AtomicUsize::from_ptr(slot).store(stub as usize, Ordering::Relaxed);
         }
     }
 }
