@@ -84,9 +84,13 @@ class JavaConstantsTest {
   @EnumSource(names = "NV12|BC.*", mode = EnumSource.Mode.MATCH_NONE)
   void plainTexelsHaveTheHeadersFormats(TexelFormat format) throws Exception {
     String channel = format.name().replaceFirst("X.$", "");
-    String array = channel.replaceFirst("^INT", "SIGNED_INT").replace("UINT", "UNSIGNED_INT");
-    String family =
-        channel.replaceFirst("\\d+", "").replaceFirst("^INT", "SINT").replace("HALF", "FLOAT");
+    String array =
+        channel
+            .replaceFirst("^INT", "SIGNED_INT")
+            .replace("UINT", "UNSIGNED_INT")
+            .replace("FLOAT16", "HALF")
+            .replace("FLOAT32", "FLOAT");
+    String family = channel.replaceFirst("\\d+", "").replaceFirst("^INT", "SINT");
     int channels = format.getChannels();
     String view = family + "_" + channels + "X" + Byte.SIZE * format.getBytes() / channels;
     assertEquals(header.get("CU_AD_FORMAT_" + array), read(TexelFormat.class, "code", format));

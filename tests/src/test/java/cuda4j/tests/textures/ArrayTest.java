@@ -79,9 +79,9 @@ class ArrayTest extends WithTextures {
     CudaArray volume = array(VOLUME.withLevels(3));
     assertEquals(ArrayShape.of(TexelFormat.INT32, 3, 2, 1), volume.getLevel(1).getShape());
     assertEquals(ArrayShape.of(TexelFormat.INT32, 1, 1, 1), volume.getLevel(2).getShape());
-    CudaArray layers = array(ArrayShape.of(TexelFormat.HALF, 8, 2).withLayers(5).withLevels(4));
+    CudaArray layers = array(ArrayShape.of(TexelFormat.FLOAT16, 8, 2).withLayers(5).withLevels(4));
     assertEquals(
-        ArrayShape.of(TexelFormat.HALF, 2, 1).withLayers(5), layers.getLevel(2).getShape());
+        ArrayShape.of(TexelFormat.FLOAT16, 2, 1).withLayers(5), layers.getLevel(2).getShape());
     layers.getLevel(2).close();
     assertKeepsBytes(layers.getLevel(2));
     assertThrows(IndexOutOfBoundsException.class, () -> volume.getLevel(3));
@@ -103,20 +103,20 @@ class ArrayTest extends WithTextures {
 
   @Test
   void impossibleShapesAreRefused() {
-    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT), "one to three");
-    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT, 4, 0), "[4, 0]");
+    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT32), "one to three");
+    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT32, 4, 0), "[4, 0]");
     assertIllegal(() -> ArrayShape.of(TexelFormat.BC1, 4, 4), "BC1", "view");
     assertIllegal(() -> VOLUME.withLayers(2), "2 layers");
     assertIllegal(() -> VOLUME.withLevels(4), "from 1 to 3 levels");
     assertIllegal(VOLUME::withGather, "two dimensions");
     assertCode(
         CudaError.InvalidValue,
-        () -> array(ArrayShape.of(TexelFormat.FLOAT, Integer.MAX_VALUE, 2)),
+        () -> array(ArrayShape.of(TexelFormat.FLOAT32, Integer.MAX_VALUE, 2)),
         Integer.MAX_VALUE,
         "MAXIMUM_TEXTURE");
     assertCode(
         CudaError.MemoryAllocation,
-        () -> array(ArrayShape.of(TexelFormat.FLOATX4, 16384, 16384, 1024)),
+        () -> array(ArrayShape.of(TexelFormat.FLOAT32X4, 16384, 16384, 1024)),
         "16384 x 16384 x 1024");
   }
 

@@ -26,8 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Arrays over memory that is not their own. */
 class BackingTest extends WithTextures {
   private static final ArrayShape SPARSE =
-      ArrayShape.of(TexelFormat.FLOAT, 300, 256).withSparseTiles();
-  private static final ArrayShape PICTURE = ArrayShape.of(TexelFormat.FLOAT, 64, 32);
+      ArrayShape.of(TexelFormat.FLOAT32, 300, 256).withSparseTiles();
+  private static final ArrayShape PICTURE = ArrayShape.of(TexelFormat.FLOAT32, 64, 32);
   private static final long POOL_BYTES = 2 << 20;
 
   private PhysicalMemory pool(DeviceFeature needed) throws CudaException {
@@ -69,7 +69,8 @@ class BackingTest extends WithTextures {
     PhysicalMemory pool = sparsePool();
     for (ArrayShape shape :
         List.of(
-            SPARSE.withLayers(3), ArrayShape.of(TexelFormat.FLOAT, 64, 40, 32).withSparseTiles())) {
+            SPARSE.withLayers(3),
+            ArrayShape.of(TexelFormat.FLOAT32, 64, 40, 32).withSparseTiles())) {
       CudaArray array = array(shape);
       array.getTiles().map(array, pool, 0, stream);
       stream.synchronize();
@@ -81,7 +82,7 @@ class BackingTest extends WithTextures {
   void smallLevelsShareATail() throws Exception {
     PhysicalMemory pool = sparsePool();
     CudaArray array =
-        array(ArrayShape.of(TexelFormat.FLOAT, 256, 256).withLevels(9).withSparseTiles());
+        array(ArrayShape.of(TexelFormat.FLOAT32, 256, 256).withLevels(9).withSparseTiles());
     SparseTiles tiles = array.getTiles();
     assertEquals(List.of(2, 1), List.of(tiles.getTailLevel(), tiles.getTailCount()));
     tiles.map(array.getLevel(1), pool, 0, stream);
@@ -162,7 +163,7 @@ class BackingTest extends WithTextures {
   @Test
   void otherArraysHaveNoTiles() {
     assertRefused(UnsupportedOperationException.class, () -> array(PICTURE).getTiles(), "sparse");
-    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT, 4096).withSparseTiles(), "two or three");
+    assertIllegal(() -> ArrayShape.of(TexelFormat.FLOAT32, 4096).withSparseTiles(), "two or three");
     assertIllegal(() -> CudaArray.getMemoryNeeds(device, SPARSE), "sparse");
   }
 

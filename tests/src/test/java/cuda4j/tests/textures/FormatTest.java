@@ -75,7 +75,7 @@ class FormatTest extends WithTextures {
     assertFloats(
         TexelFormat.UINT16X4, sampler, 0, 0, 0x3c00 / 65535f, 0x8000 / 65535f, 0xc500 / 65535f);
     assertFloats(TexelFormat.INT16X4, sampler, 0, 0, 0x3c00 / 32767f, -1, -0x3b00 / 32767f);
-    assertFloats(TexelFormat.HALFX4, NEAREST, 0, 0, 1, -0f, -5);
+    assertFloats(TexelFormat.FLOAT16X4, NEAREST, 0, 0, 1, -0f, -5);
     assertFloats(TexelFormat.UINT8X4, NEAREST.withSrgb(), 2e-3f, 0, 0.12744f, 0.21586f, 1);
   }
 
@@ -83,31 +83,34 @@ class FormatTest extends WithTextures {
   void missingChannelsAreZero() throws Exception {
     assertArrayEquals(
         new float[] {1, 2, 0, 0},
-        sample(texture(array(ArrayShape.of(TexelFormat.FLOATX2, 1), 1, 2), NEAREST), Read.LINE, 0));
+        sample(
+            texture(array(ArrayShape.of(TexelFormat.FLOAT32X2, 1), 1, 2), NEAREST), Read.LINE, 0));
   }
 
   @Test
   void aViewChangesTheFormatTheLevelsAndTheLayers() throws Exception {
     CudaArray layers = array(ArrayShape.of(TexelFormat.UINT32, 1, 1).withLayers(4));
     layers.copyFrom(counting(4));
-    var middle = new TextureView(TexelFormat.FLOAT, 0, 1, 1, 2);
+    var middle = new TextureView(TexelFormat.FLOAT32, 0, 1, 1, 2);
     var texture = own(TextureObject.of(layers, NEAREST, middle));
     assertEquals(2, sample(texture, Read.PLANES, 0, 0, 0)[0]);
     assertEquals(3, sample(texture, Read.PLANES, 0, 0, 3)[0]);
     assertEquals(Optional.of(middle), texture.getView());
     assertEquals(Optional.of(layers), texture.getArray());
-    assertEquals(TexelFormat.FLOAT, texture.getFormat());
+    assertEquals(TexelFormat.FLOAT32, texture.getFormat());
 
     texture =
-        own(TextureObject.of(mipmap(), NORMALIZED, new TextureView(TexelFormat.FLOAT, 1, 2, 0, 1)));
+        own(
+            TextureObject.of(
+                mipmap(), NORMALIZED, new TextureView(TexelFormat.FLOAT32, 1, 2, 0, 1)));
     assertEquals(10, sample(texture, Read.LEVEL, 0, 0, 0)[0]);
     assertEquals(20, sample(texture, Read.LEVEL, 0, 0, 3)[0]);
 
     for (TextureView wrong :
         List.of(
-            new TextureView(TexelFormat.HALF, 0, 1, 0, 1),
-            new TextureView(TexelFormat.FLOAT, 0, 2, 0, 1),
-            new TextureView(TexelFormat.FLOAT, 0, 1, 3, 2))) {
+            new TextureView(TexelFormat.FLOAT16, 0, 1, 0, 1),
+            new TextureView(TexelFormat.FLOAT32, 0, 2, 0, 1),
+            new TextureView(TexelFormat.FLOAT32, 0, 1, 3, 2))) {
       assertIllegal(() -> TextureObject.of(layers, NEAREST, wrong), "cannot be seen as");
     }
   }

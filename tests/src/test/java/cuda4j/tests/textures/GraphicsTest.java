@@ -96,7 +96,7 @@ class GraphicsTest extends WithTextures {
           assertEquals(3, whole.getShape().getLevels());
         }
         assertThrows(CudaException.class, () -> resource.mapArray(stream, Usage.READ_ONLY, 0, 5));
-        var from = texture(array(ArrayShape.of(TexelFormat.FLOAT, 2), 5, 6), NEAREST);
+        var from = texture(array(ArrayShape.of(TexelFormat.FLOAT32, 2), 5, 6), NEAREST);
         try (CudaArray level = resource.mapArray(stream, Usage.WRITE_DISCARD, 0, 1);
             var surface = SurfaceObject.of(level)) {
           kernel("scaleRow").launch(new CudaGrid(2, 1).withStream(stream), 2f, from, surface);

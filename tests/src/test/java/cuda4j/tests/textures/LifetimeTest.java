@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Arrays, textures and surfaces last as long as anything needs them, and no longer. */
 class LifetimeTest extends WithTextures {
-  private static final ArrayShape LINE = ArrayShape.of(TexelFormat.FLOAT, 4);
+  private static final ArrayShape LINE = ArrayShape.of(TexelFormat.FLOAT32, 4);
 
   @Test
   void queuedWorkOutlivesClosing() throws Exception {
@@ -61,7 +61,7 @@ class LifetimeTest extends WithTextures {
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "REGISTERED") // It is not aligned.
   void aTextureKeepsItsBuffer(Memory kind) throws Exception {
     CudaBuffer buffer = filled(kind, Float.floatToIntBits(7));
-    var texture = own(TextureObject.of(buffer, TexelFormat.FLOAT, NEAREST));
+    var texture = own(TextureObject.of(buffer, TexelFormat.FLOAT32, NEAREST));
     buffer.close();
     filled(kind, -1);
     assertEquals(7, sample(texture, Read.INDEX, 3)[0]);
@@ -95,7 +95,7 @@ class LifetimeTest extends WithTextures {
   @Test
   void theLastUserReleasesTheMemory() throws Exception {
     assumeTrue(device.isCpu(), "other processes change a GPU's free memory");
-    ArrayShape large = ArrayShape.of(TexelFormat.FLOAT, 4096, 4096).withLevels(2);
+    ArrayShape large = ArrayShape.of(TexelFormat.FLOAT32, 4096, 4096).withLevels(2);
     var old = new CudaModule(device, LifetimeTest.class.getResourceAsStream("references.ptx"));
     long free = device.getFreeMemory();
     CudaGraph graph;
@@ -115,7 +115,7 @@ class LifetimeTest extends WithTextures {
 
   @Test
   void anArrayCountsItsTexelsAmongTheLiveResources() throws Exception {
-    array(ArrayShape.of(TexelFormat.FLOAT, 64, 32).withLevels(2));
+    array(ArrayShape.of(TexelFormat.FLOAT32, 64, 32).withLevels(2));
     assertTrue(
         LiveResource.all().stream()
             .anyMatch(

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** The original API's texture and surface references can be bound. */
 class ReferenceTest extends WithTextures {
-  private static final ArrayShape SQUARE = ArrayShape.of(TexelFormat.FLOAT, 2, 2);
+  private static final ArrayShape SQUARE = ArrayShape.of(TexelFormat.FLOAT32, 2, 2);
 
   private CudaModule old;
   private CudaTexture picture;
@@ -62,9 +62,11 @@ class ReferenceTest extends WithTextures {
   void aReferenceReadsBuffers() throws Exception {
     CudaBuffer buffer = floats(counting(32));
     picture.bind(
-        own(TextureObject.of(CudaPitchedBuffer.of(buffer, 64, 2, 1), TexelFormat.FLOAT, NEAREST)));
+        own(
+            TextureObject.of(
+                CudaPitchedBuffer.of(buffer, 64, 2, 1), TexelFormat.FLOAT32, NEAREST)));
     assertEquals(20, read(3, 1, 0));
-    picture.bind(own(TextureObject.of(buffer, TexelFormat.FLOATX2, NEAREST)));
+    picture.bind(own(TextureObject.of(buffer, TexelFormat.FLOAT32X2, NEAREST)));
     new CudaKernel(old, "fetch").launch(ONE_THREAD, 5, out);
     assertEquals(11, floatsOf(out, 1)[0]);
   }
@@ -72,7 +74,7 @@ class ReferenceTest extends WithTextures {
   @Test
   void aSurfaceReferenceIsWrittenAndBothTellTheirSizes() throws Exception {
     CudaArray canvas = array(ArrayShape.of(TexelFormat.INT32, 4, 6).withSurfaceAccess());
-    picture.bind(texture(array(ArrayShape.of(TexelFormat.FLOAT, 7, 3)), NEAREST));
+    picture.bind(texture(array(ArrayShape.of(TexelFormat.FLOAT32, 7, 3)), NEAREST));
     old.getSurface("canvas").bind(own(SurfaceObject.of(canvas)));
     new CudaKernel(old, "measure").launch(ONE_THREAD);
     assertArrayEquals(new int[] {7, 3, 4, 6}, intsOf(canvas.region(0, 0, 0, 4, 1, 1), 4));

@@ -118,7 +118,7 @@ class SamplingTest extends WithTextures {
         given[4 * i + axis] = (float) (places[i][axis] / unit);
       }
     }
-    CudaArray array = array(ArrayShape.of(TexelFormat.FLOAT, image.size), image.texels);
+    CudaArray array = array(ArrayShape.of(TexelFormat.FLOAT32, image.size), image.texels);
     Read read = List.of(Read.LINE, Read.PLANE, Read.VOLUME).get(axes - 1);
     float[] values = sampleAll(texture(array, image.sampler), read, given);
     for (int i = 0; i < PLACES; i++) {
@@ -131,17 +131,18 @@ class SamplingTest extends WithTextures {
   void layersAreNeverBlendedAndTheLastIsRepeated() throws Exception {
     Sampler linear = NEAREST.withFilter(Filter.LINEAR);
     var lines =
-        texture(array(ArrayShape.of(TexelFormat.FLOAT, 4).withLayers(3), counting(12)), linear);
+        texture(array(ArrayShape.of(TexelFormat.FLOAT32, 4).withLayers(3), counting(12)), linear);
     assertEquals(5.5f, sample(lines, Read.LINES, 1, 1)[0]);
     assertEquals(9.5f, sample(lines, Read.LINES, 1, 7)[0]);
     var planes =
-        texture(array(ArrayShape.of(TexelFormat.FLOAT, 2, 2).withLayers(3), counting(12)), linear);
+        texture(
+            array(ArrayShape.of(TexelFormat.FLOAT32, 2, 2).withLayers(3), counting(12)), linear);
     assertEquals(10.5f, sample(planes, Read.PLANES, 1, 1, 2)[0]);
   }
 
   @Test
   void aDirectionPicksAFaceAndATexelOfACube() throws Exception {
-    ArrayShape shape = ArrayShape.cubemap(TexelFormat.FLOAT, 2);
+    ArrayShape shape = ArrayShape.cubemap(TexelFormat.FLOAT32, 2);
     var cube = texture(array(shape, counting(24)), NORMALIZED);
     var cubes = texture(array(shape.withLayers(2), counting(48)), NORMALIZED);
     // Each face's outward direction, and those in which its columns and its rows count up.
@@ -166,7 +167,7 @@ class SamplingTest extends WithTextures {
 
   @Test
   void aSeamlessCubeBlendsAcrossItsEdges() throws Exception {
-    CudaArray cube = array(ArrayShape.cubemap(TexelFormat.FLOAT, 2), counting(24));
+    CudaArray cube = array(ArrayShape.cubemap(TexelFormat.FLOAT32, 2), counting(24));
     Sampler linear = NORMALIZED.withFilter(Filter.LINEAR);
     // The edge between the first column of +x, which holds 1 and 3, and the last of +z, 18 and 20.
     assertEquals(19, sample(texture(cube, linear), Read.CUBE, 0.9999f, 0, 1)[0]);
@@ -220,7 +221,7 @@ class SamplingTest extends WithTextures {
   void gatheringGivesOneChannelOfFourTexels() throws Exception {
     var texture =
         texture(
-            array(ArrayShape.of(TexelFormat.FLOATX2, 3, 2).withGather(), counting(12)), NEAREST);
+            array(ArrayShape.of(TexelFormat.FLOAT32X2, 3, 2).withGather(), counting(12)), NEAREST);
     assertArrayEquals(new float[] {9, 11, 5, 3}, sample(texture, Read.GATHER, 2, 1, 0));
     assertArrayEquals(new float[] {8, 10, 4, 2}, sample(texture, Read.GATHER, 1, 1, 1));
   }
@@ -230,31 +231,32 @@ class SamplingTest extends WithTextures {
     var rows = own(CudaPitchedBuffer.allocate(device, 12, 2, 1));
     stream.copy(CudaPitchedBuffer.of(floats(counting(6)), 12, 2, 1), rows);
     stream.synchronize();
-    var texture = own(TextureObject.of(rows, TexelFormat.FLOAT, NEAREST.withFilter(Filter.LINEAR)));
+    var texture =
+        own(TextureObject.of(rows, TexelFormat.FLOAT32, NEAREST.withFilter(Filter.LINEAR)));
     assertEquals(4, sample(texture, Read.PLANE, 2, 1)[0]);
     assertEquals(6, sample(texture, Read.PLANE, 9, 9)[0]);
     assertEquals(Optional.of(rows), texture.getRows());
     assertCode(
         CudaError.InvalidValue,
-        () -> TextureObject.of(CudaPitchedBuffer.of(out, 12, 2, 1), TexelFormat.FLOAT, NEAREST),
+        () -> TextureObject.of(CudaPitchedBuffer.of(out, 12, 2, 1), TexelFormat.FLOAT32, NEAREST),
         "row pitch, 12,");
   }
 
   @Test
   void aBufferIsReadByIndexWithZerosOutside() throws Exception {
     CudaBuffer buffer = floats(counting(12));
-    var texture = own(TextureObject.of(buffer.slice(0, 32), TexelFormat.FLOATX4, NEAREST));
+    var texture = own(TextureObject.of(buffer.slice(0, 32), TexelFormat.FLOAT32X4, NEAREST));
     assertArrayEquals(new float[] {5, 6, 7, 8}, sample(texture, Read.INDEX, 1));
     assertArrayEquals(new float[4], sample(texture, Read.INDEX, 2));
     assertArrayEquals(new float[4], sample(texture, Read.INDEX, -1));
-    assertTrue(TextureObject.maxLinearWidth(device, TexelFormat.FLOAT) >= 1 << 27);
+    assertTrue(TextureObject.getMaxLinearWidth(device, TexelFormat.FLOAT32) >= 1 << 27);
     assertCode(
         CudaError.InvalidValue,
-        () -> TextureObject.of(buffer.atOffset(4), TexelFormat.FLOAT, NEAREST),
+        () -> TextureObject.of(buffer.atOffset(4), TexelFormat.FLOAT32, NEAREST),
         "address",
         512);
     assertIllegal(
-        () -> TextureObject.of(buffer.slice(0, 6), TexelFormat.FLOAT, NEAREST), "6 bytes");
+        () -> TextureObject.of(buffer.slice(0, 6), TexelFormat.FLOAT32, NEAREST), "6 bytes");
   }
 
   @Test
@@ -265,7 +267,7 @@ class SamplingTest extends WithTextures {
     assertIllegal(() -> texture(mipmap(), NEAREST), "normalized coordinates");
     assertIllegal(() -> texture(ints, NEAREST.withFilter(Filter.LINEAR)), "normalized values");
     assertIllegal(() -> texture(ints, NEAREST.withNormalizedValues()), "INT32");
-    assertIllegal(() -> TextureObject.of(out, TexelFormat.FLOAT, NORMALIZED), "by index");
+    assertIllegal(() -> TextureObject.of(out, TexelFormat.FLOAT32, NORMALIZED), "by index");
     assertIllegal(() -> NEAREST.withAnisotropy(17), 17);
     assertIllegal(() -> NEAREST.withLevelRange(2, 1), "2.0 to 1.0");
   }

@@ -72,7 +72,7 @@ class SurfaceTest extends WithTextures {
   @Test
   void vectorsMoveWhole() throws Exception {
     CudaArray bytes = writable(ArrayShape.of(TexelFormat.UINT8X4, 2));
-    CudaArray floats = writable(ArrayShape.of(TexelFormat.FLOATX4, 2));
+    CudaArray floats = writable(ArrayShape.of(TexelFormat.FLOAT32X4, 2));
     bytes.copyFrom(new int[] {0x01020384, 0x05060708});
     floats.copyFrom(counting(8));
     kernel("reverseChannels")
@@ -83,7 +83,7 @@ class SurfaceTest extends WithTextures {
 
   @Test
   void objectsGoInParametersRecordsAndInterfaces() throws Exception {
-    ArrayShape shape = ArrayShape.of(TexelFormat.FLOAT, 2);
+    ArrayShape shape = ArrayShape.of(TexelFormat.FLOAT32, 2);
     var from = texture(array(shape, 1, 2), NEAREST);
     var to = own(SurfaceObject.of(writable(shape)));
     var grid = new CudaGrid(2, 1);

@@ -84,7 +84,7 @@ abstract class WithTextures extends OnStreams {
 
   /** A mipmap of 8 x 8 floats, in which each level holds ten times its number. */
   final CudaArray mipmap() throws CudaException {
-    CudaArray mipmap = array(ArrayShape.of(TexelFormat.FLOAT, 8, 8).withLevels(4));
+    CudaArray mipmap = array(ArrayShape.of(TexelFormat.FLOAT32, 8, 8).withLevels(4));
     for (int level = 0; level < 4; level++) {
       float[] texels = new float[64 >> (2 * level)];
       Arrays.fill(texels, 10f * level);

@@ -56,8 +56,8 @@ public final class Sampler {
     int flags = RAW_INTEGERS | EXACT_TRILINEAR;
     int anisotropy = 1;
     float levelBias;
-    float leastLevel;
-    float mostLevel = Float.POSITIVE_INFINITY;
+    float minLevel;
+    float maxLevel = Float.POSITIVE_INFINITY;
     List<Float> border = List.of(0f, 0f, 0f, 0f);
 
     Settings copy() {
@@ -68,8 +68,8 @@ public final class Sampler {
       copy.flags = flags;
       copy.anisotropy = anisotropy;
       copy.levelBias = levelBias;
-      copy.leastLevel = leastLevel;
-      copy.mostLevel = mostLevel;
+      copy.minLevel = minLevel;
+      copy.maxLevel = maxLevel;
       copy.border = border;
       return copy;
     }
@@ -82,8 +82,8 @@ public final class Sampler {
           flags,
           anisotropy,
           levelBias,
-          leastLevel,
-          mostLevel,
+          minLevel,
+          maxLevel,
           border);
     }
   }
@@ -196,18 +196,18 @@ public final class Sampler {
   /**
    * Bounds the level that a kernel gets.
    *
-   * @param least the lowest, which is the most detailed
-   * @param most the highest
+   * @param min the lowest, which is the most detailed
+   * @param max the highest
    * @return the changed sampler
    */
-  public Sampler withLevelRange(float least, float most) {
-    if (!(least >= 0 && least <= most)) {
-      throw new IllegalArgumentException("levels cannot run from " + least + " to " + most);
+  public Sampler withLevelRange(float min, float max) {
+    if (!(min >= 0 && min <= max)) {
+      throw new IllegalArgumentException("levels cannot run from " + min + " to " + max);
     }
     return with(
         copy -> {
-          copy.leastLevel = least;
-          copy.mostLevel = most;
+          copy.minLevel = min;
+          copy.maxLevel = max;
         });
   }
 
@@ -270,13 +270,13 @@ public final class Sampler {
   }
 
   /** {@return the lowest level that a kernel gets} */
-  public float getLeastLevel() {
-    return settings.leastLevel;
+  public float getMinLevel() {
+    return settings.minLevel;
   }
 
   /** {@return the highest level that a kernel gets, which may be infinite} */
-  public float getMostLevel() {
-    return settings.mostLevel;
+  public float getMaxLevel() {
+    return settings.maxLevel;
   }
 
   /** {@return the most samples along a gradient} */
@@ -313,8 +313,8 @@ public final class Sampler {
       settings.anisotropy,
       settings.levelFilter.code,
       Float.floatToIntBits(settings.levelBias),
-      Float.floatToIntBits(Math.min(settings.leastLevel, (float) (levels - 1))),
-      Float.floatToIntBits(Math.min(settings.mostLevel, (float) (levels - 1)))
+      Float.floatToIntBits(Math.min(settings.minLevel, (float) (levels - 1))),
+      Float.floatToIntBits(Math.min(settings.maxLevel, (float) (levels - 1)))
     };
     int[] all = Arrays.copyOf(words, words.length + settings.border.size());
     for (int channel = 0; channel < settings.border.size(); channel++) {

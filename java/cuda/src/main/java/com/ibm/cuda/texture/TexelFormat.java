@@ -44,17 +44,17 @@ public enum TexelFormat {
   /** Four signed 32-bit integers. */
   INT32X4(0x0a, 4, 16, 0x12),
   /** One 16-bit float. */
-  HALF(0x10, 1, 2, 0x13),
+  FLOAT16(0x10, 1, 2, 0x13),
   /** Two 16-bit floats. */
-  HALFX2(0x10, 2, 4, 0x14),
+  FLOAT16X2(0x10, 2, 4, 0x14),
   /** Four 16-bit floats. */
-  HALFX4(0x10, 4, 8, 0x15),
+  FLOAT16X4(0x10, 4, 8, 0x15),
   /** One 32-bit float. */
-  FLOAT(0x20, 1, 4, 0x16),
+  FLOAT32(0x20, 1, 4, 0x16),
   /** Two 32-bit floats. */
-  FLOATX2(0x20, 2, 8, 0x17),
+  FLOAT32X2(0x20, 2, 8, 0x17),
   /** Four 32-bit floats. */
-  FLOATX4(0x20, 4, 16, 0x18),
+  FLOAT32X4(0x20, 4, 16, 0x18),
   /** Video: a plane of luma, and one of chroma pairs at half the size. It needs CUDA 12.5. */
   NV12(0xb0, 3, 1, 0),
   /** Color with 1-bit alpha, in blocks of 8 bytes. */

@@ -94,7 +94,8 @@ public final class TextureObject extends KernelArgument implements AutoCloseable
    * @param format what a texel holds
    * @param sampler whether to normalize the values; no other setting applies
    * @return the texture
-   * @throws CudaException if the buffer is not aligned, or is longer than {@link #maxLinearWidth}
+   * @throws CudaException if the buffer is not aligned, or is longer than {@link
+   *     #getMaxLinearWidth}
    */
   public static TextureObject of(CudaBuffer buffer, TexelFormat format, Sampler sampler)
       throws CudaException {
@@ -115,7 +116,7 @@ public final class TextureObject extends KernelArgument implements AutoCloseable
    * @return the most texels
    * @throws CudaException if the device cannot be used
    */
-  public static long maxLinearWidth(CudaDevice device, TexelFormat format) throws CudaException {
+  public static long getMaxLinearWidth(CudaDevice device, TexelFormat format) throws CudaException {
     return NativeTextures.widestLinear(
         device.getDeviceId(), plain(format).code, format.getChannels());
   }
