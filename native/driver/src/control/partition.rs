@@ -15,7 +15,7 @@ pub struct Partition {
     /// Calls take turns, as the driver requires.
     raw: Mutex<CUgreenCtx>,
     multiprocessors: u32,
-    _whole: Option<Arc<Partition>>,
+    whole: Option<Arc<Partition>>,
 }
 
 impl Partition {
@@ -44,7 +44,7 @@ impl Partition {
             let description = answer(|description| driver.cuDevResourceGenerateDesc(description, &raw mut share, 1))?;
             answer(|raw| driver.cuGreenCtxCreate(raw, description, device.raw, CU_GREEN_CTX_DEFAULT_STREAM))
         })?;
-        Ok(Self { device, raw: Mutex::new(raw), multiprocessors: share.sm__smCount, _whole: whole })
+        Ok(Self { device, raw: Mutex::new(raw), multiprocessors: share.sm__smCount, whole })
     }
 
     fn with_raw<T>(&self, work: impl FnOnce(&Table, CUgreenCtx) -> Result<T>) -> Result<T> {
@@ -121,8 +121,11 @@ fn divide(driver: &Table, all: &CUdevResource, parts: u32, size: u32) -> Result<
 
 impl Drop for Partition {
     fn drop(&mut self) {
-        let raw = *self.raw.get_mut();
-        // SAFETY: this was the only owner; its streams hold it, so none is left.
-        self.device.release_when_idle(move |driver| unsafe { driver.cuGreenCtxDestroy(raw) });
+        let (raw, whole) = (*self.raw.get_mut(), self.whole.take());
+        self.device.release_when_idle(move |driver| {
+            let _outlives_its_part = whole;
+            // SAFETY: this was the only owner; its streams hold it, so none is left.
+            unsafe { driver.cuGreenCtxDestroy(raw) }
+        });
     }
 }
