@@ -90,7 +90,7 @@ impl Device {
         })
     }
 
-    fn memory_use(&self) -> String {
+    pub(crate) fn memory_use(&self) -> String {
         let Ok((free, total)) = self.memory() else { return String::new() };
         let (pooled, pooled_live) = self.pooled_bytes();
         let live = self.live_bytes.load(Relaxed) as u64 + pooled_live;

@@ -63,6 +63,7 @@ impl Array {
                 CUDA_ERROR_INVALID_VALUE => {
                     error.with_note("The MAXIMUM_TEXTURE and MAXIMUM_SURFACE attributes bound its size.")
                 }
+                CUDA_ERROR_OUT_OF_MEMORY => error.with_note(device.memory_use()),
                 _ => error,
             }
         })?;

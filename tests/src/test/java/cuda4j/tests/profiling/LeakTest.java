@@ -2,15 +2,26 @@ package cuda4j.tests.profiling;
 
 import static cuda4j.tests.support.CudaAssertions.assertCode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaEvent;
+import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGraphBuilder;
 import com.ibm.cuda.CudaMemoryPool;
 import com.ibm.cuda.junit.MayLeak;
+import com.ibm.cuda.profiling.CudaMemory;
 import com.ibm.cuda.profiling.LiveResource;
+import com.ibm.cuda.texture.ArrayShape;
+import com.ibm.cuda.texture.CudaArray;
+import com.ibm.cuda.texture.Sampler;
+import com.ibm.cuda.texture.SurfaceObject;
+import com.ibm.cuda.texture.TexelFormat;
+import com.ibm.cuda.texture.TextureObject;
+import com.ibm.cuda.vmm.AddressRange;
+import com.ibm.cuda.vmm.PhysicalMemory;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.OnStreams;
@@ -143,8 +154,50 @@ final class LeakTest extends OnStreams {
         .containsSubsequence(
             "are free",
             "The largest holders",
-            "90000000 bytes in 3 buffers of 30000000 bytes on device 0",
-            "50000000 bytes in 1 buffer made at",
+            "90000000 bytes in 3 x buffer of 30000000 bytes on device 0",
+            "50000000 bytes in 1 x buffer made at",
             "LeakTest.runningOutOfMemoryNamesTheLargestHolders");
+  }
+
+  @Test
+  void virtualMemoryCountsOnceForAsLongAsItIsMapped() throws Exception {
+    long granule = PhysicalMemory.getGranularity(device);
+    long start = CudaMemory.get().getLiveBytes();
+    var range = own(new AddressRange(device, 2 * granule));
+    var piece = own(new PhysicalMemory(device, granule));
+    var ring = own(range.map(0, piece, piece));
+    assertThrows(CudaException.class, () -> range.map(0, piece));
+    var again = own(PhysicalMemory.behind(ring));
+    assertThat(added())
+        .extracting(LiveResource::getKind)
+        .containsExactly(
+            "address range", "physical memory", "borrowed buffer", "borrowed physical memory");
+    assertThat(CudaMemory.get().getLiveBytes()).isEqualTo(start + granule);
+
+    again.close();
+    piece.close();
+    assertThat(CudaMemory.get().getLiveBytes()).isEqualTo(start + granule);
+    assertThat(assertThrows(CudaException.class, () -> new CudaBuffer(device, 1L << 42)))
+        .hasMessageContaining("1 x physical memory of %d bytes on device 0, closed but", granule)
+        .hasMessageNotContaining("borrowed");
+    ring.close();
+    assertThat(CudaMemory.get().getLiveBytes()).isEqualTo(start);
+  }
+
+  @Test
+  void texturesAndSurfacesAreListedAsThemselves() throws Exception {
+    var shape = ArrayShape.of(TexelFormat.FLOAT32, 4).withSurfaceAccess();
+    var array = own(CudaArray.allocate(device, shape));
+    own(TextureObject.of(array, Sampler.defaults()));
+    own(SurfaceObject.of(array));
+    assertThat(added())
+        .extracting(LiveResource::getKind)
+        .containsExactly("array", "texture", "surface");
+  }
+
+  @Test
+  void anArrayThatDoesNotFitGivesTheTotalsToo() {
+    var shape = ArrayShape.of(TexelFormat.FLOAT32X4, 4096, 4096, 2048);
+    assertCode(CudaError.MemoryAllocation, () -> CudaArray.allocate(device, shape), "are free");
   }
 }

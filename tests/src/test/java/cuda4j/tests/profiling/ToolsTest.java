@@ -7,11 +7,18 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaMemoryPool;
+import com.ibm.cuda.CudaPitchedBuffer;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.profiling.CudaMemory;
 import com.ibm.cuda.profiling.CudaRange;
 import com.ibm.cuda.profiling.Profile;
+import com.ibm.cuda.texture.ArrayShape;
+import com.ibm.cuda.texture.CudaArray;
+import com.ibm.cuda.texture.Sampler;
+import com.ibm.cuda.texture.TexelFormat;
+import com.ibm.cuda.texture.TextureObject;
+import com.ibm.cuda.vmm.GrowableBuffer;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.DeviceTest;
@@ -76,13 +83,7 @@ final class ToolsTest {
 
   @Test
   void jfrAndJmxSeeAProgramThatIsAlreadyRunning() throws Exception {
-    Path file = folder.resolve("run.jfr");
-    new ChildJvm().checkJni(false).run(Watched.class, file.toString());
-
-    List<RecordedEvent> events =
-        RecordingFile.readAllEvents(file).stream()
-            .filter(event -> event.getEventType().getName().startsWith("com.ibm.cuda."))
-            .toList();
+    List<RecordedEvent> events = eventsOf(Watched.class);
     assertThat(events)
         .extracting(event -> event.getEventType().getLabel())
         .containsExactly("Allocation", "Copy", "Launch", "Compilation");
@@ -96,6 +97,41 @@ final class ToolsTest {
       assertThat(event.getStackTrace().getFrames())
           .anyMatch(frame -> frame.getMethod().getType().getName().equals(Watched.class.getName()));
     }
+  }
+
+  /** Allocates twice and copies once, among objects that do neither. */
+  static final class Varied {
+    public static void main(String[] arguments) throws Exception {
+      var device = new CudaDevice(0);
+      try (var recording = new Recording()) {
+        recording.start();
+        try (var array = CudaArray.allocate(device, ArrayShape.of(TexelFormat.INT32, 4, 2));
+            var texture = TextureObject.of(array, Sampler.defaults());
+            var growable = new GrowableBuffer(device, 32)) {
+          array.copyTo(
+              CudaPitchedBuffer.of(growable.growTo(32), 16, 2, 1), device.getDefaultStream());
+        }
+        recording.dump(Path.of(arguments[0]));
+      }
+    }
+  }
+
+  @Test
+  void jfrSeesEachAllocationOnceAndCopiesOfArrays() throws Exception {
+    List<RecordedEvent> events = eventsOf(Varied.class);
+    assertThat(events)
+        .extracting(event -> event.getString(event.hasField("kind") ? "kind" : "source"))
+        .containsExactly("array", "physical memory", "ARRAY");
+    assertThat(events.get(2).getString("target") + " " + events.get(2).getLong("bytes"))
+        .isEqualTo("DEVICE 32");
+  }
+
+  private List<RecordedEvent> eventsOf(Class<?> program) throws Exception {
+    Path file = folder.resolve("run.jfr");
+    new ChildJvm().checkJni(false).run(program, file.toString());
+    return RecordingFile.readAllEvents(file).stream()
+        .filter(event -> event.getEventType().getName().startsWith("com.ibm.cuda."))
+        .toList();
   }
 
   /** Launches a kernel, and with an argument uses all that needs no other module. */

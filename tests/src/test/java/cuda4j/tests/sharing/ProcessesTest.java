@@ -52,7 +52,7 @@ class ProcessesTest extends OnStreams {
     CudaBuffer mapped = own(own(new AddressRange(device, granule)).map(0, memory));
     stream.fillInt(mapped, 5);
     stream.synchronize();
-    String line = own(Export.of(memory)).getTicket() + "\r\n";
+    String line = "\uFEFF" + own(Export.of(memory)).getTicket() + "\r\n";
     memory.close();
 
     new ChildJvm()

@@ -80,6 +80,7 @@ public final class CudaBuffer implements AutoCloseable {
         0,
         byteCount,
         false);
+    count();
   }
 
   private CudaBuffer(Allocation allocation, long offset, long length, boolean isView) {
@@ -88,12 +89,19 @@ public final class CudaBuffer implements AutoCloseable {
     this.address = allocation.address() + offset;
     this.length = length;
     this.isView = isView;
-    if (!isView) {
-      allocation.handle().holding(allocation.memory(), length);
-    }
+  }
+
+  private void count() {
+    allocation.handle().holding(allocation.memory(), length);
   }
 
   static CudaBuffer owning(Allocation allocation, long length) {
+    CudaBuffer buffer = uncounted(allocation, length);
+    buffer.count();
+    return buffer;
+  }
+
+  static CudaBuffer uncounted(Allocation allocation, long length) {
     return new CudaBuffer(allocation, 0, length, false);
   }
 

@@ -29,8 +29,8 @@ final class PackageAccess extends Access {
   }
 
   @Override
-  public CudaBuffer owning(Allocation allocation, long length) {
-    return CudaBuffer.owning(allocation, length);
+  public CudaBuffer uncounted(Allocation allocation, long length) {
+    return CudaBuffer.uncounted(allocation, length);
   }
 
   @Override

@@ -66,13 +66,25 @@ public abstract class Access {
   public abstract NativeHandle handle(CudaEvent event);
 
   /**
-   * Makes a buffer.
+   * Makes a buffer that is in no total of memory.
    *
    * @param allocation its memory
    * @param length its size in bytes
    * @return a buffer whose closing closes the allocation's handle
    */
-  public abstract CudaBuffer owning(Allocation allocation, long length);
+  public abstract CudaBuffer uncounted(Allocation allocation, long length);
+
+  /**
+   * Makes a buffer over memory that something else has allocated.
+   *
+   * @param allocation the mapping of that memory
+   * @param length its size in bytes
+   * @return a buffer whose closing closes the allocation's handle
+   */
+  public final CudaBuffer borrowing(Allocation allocation, long length) {
+    allocation.handle().holding(Ledger.Memory.BORROWED, length);
+    return uncounted(allocation, length);
+  }
 
   /**
    * Makes an event.

@@ -73,19 +73,27 @@ public final class Flight {
   }
 
   /**
-   * Follows a copy between buffers.
+   * Follows a copy between buffers or arrays.
    *
    * @param event from {@link #beginCopy}
    * @param deviceId the device
-   * @param source the kind of buffer that is read
-   * @param target the kind that is written
+   * @param source the kind of buffer that is read, or null for an array
+   * @param target the same for what is written
    * @param bytes the size
    */
   public static void endCopy(
-      @Nullable Object event, int deviceId, Kind source, Kind target, long bytes) {
+      @Nullable Object event,
+      int deviceId,
+      @Nullable Kind source,
+      @Nullable Kind target,
+      long bytes) {
     if (event != null) {
-      ((FlightEvents.Copy) event).finish(deviceId, source.name(), target.name(), bytes);
+      ((FlightEvents.Copy) event).finish(deviceId, nameOf(source), nameOf(target), bytes);
     }
+  }
+
+  private static String nameOf(@Nullable Kind kind) {
+    return kind == null ? "ARRAY" : kind.name();
   }
 
   /**

@@ -12,14 +12,12 @@ public final class Holders {
 
   /** Objects that were made in one place, or where that is unknown, are of one size. */
   private static final class Group {
-    final String kind;
-    final String rest;
+    final String description;
     long count;
     long bytes;
 
-    Group(String kind, String rest) {
-      this.kind = kind;
-      this.rest = rest;
+    Group(String description) {
+      this.description = description;
     }
   }
 
@@ -30,7 +28,7 @@ public final class Holders {
     Map<String, Group> groups = new HashMap<>();
     boolean allHaveSites = true;
     for (Ledger.Entry entry : Ledger.entries()) {
-      if (entry.bytes > 0) {
+      if (entry.hasOwnMemory()) {
         List<StackTraceElement> site = entry.site();
         allHaveSites &= !site.isEmpty();
         String rest =
@@ -38,8 +36,7 @@ public final class Holders {
                 + " on device "
                 + entry.deviceId
                 + state(entry);
-        Group group =
-            groups.computeIfAbsent(entry.kind() + rest, key -> new Group(entry.kind(), rest));
+        Group group = groups.computeIfAbsent(entry.kind() + rest, Group::new);
         group.count++;
         group.bytes += entry.bytes;
       }
@@ -52,8 +49,12 @@ public final class Holders {
     StringBuilder text = new StringBuilder("\nThe largest holders");
     text.append(allHaveSites ? ":" : " (cuda4j.leaks.sites=true shows where they were made):");
     for (Group group : largest.subList(0, Math.min(MOST_SHOWN, largest.size()))) {
-      text.append("\n  ").append(group.bytes).append(" bytes in ").append(group.count).append(' ');
-      text.append(group.kind).append(group.count == 1 ? "" : "s").append(group.rest);
+      text.append("\n  ")
+          .append(group.bytes)
+          .append(" bytes in ")
+          .append(group.count)
+          .append(" x ");
+      text.append(group.description);
     }
     return text.toString();
   }

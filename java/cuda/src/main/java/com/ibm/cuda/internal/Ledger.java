@@ -19,7 +19,9 @@ public final class Ledger {
     /** Wherever the driver has moved them. */
     MANAGED,
     /** On the host, page-locked. */
-    PINNED
+    PINNED,
+    /** With another object, process or API, which answers for them. */
+    BORROWED
   }
 
   /** One object. It stays after its handle has been collected, since the object does. */
@@ -67,6 +69,10 @@ public final class Ledger {
     /** {@return the memory that it holds, or 0} */
     public long bytes() {
       return bytes;
+    }
+
+    boolean hasOwnMemory() {
+      return bytes > 0 && memory != Memory.BORROWED;
     }
 
     /** {@return whether it is closed, and lives on only because something else needs it} */
@@ -124,9 +130,10 @@ public final class Ledger {
   }
 
   static void measure(Entry entry, Memory memory, long bytes) {
+    boolean isNew = entry.memory == null;
     entry.memory = memory;
     entry.bytes = bytes;
-    if (!entry.closed) {
+    if (isNew && !entry.closed && entry.hasOwnMemory()) {
       Flight.allocated(entry);
     }
   }

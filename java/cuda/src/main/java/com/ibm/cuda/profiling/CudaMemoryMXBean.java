@@ -2,7 +2,10 @@ package com.ibm.cuda.profiling;
 
 /** The memory that this process holds through cuda4j, on all devices. See {@link CudaMemory}. */
 public interface CudaMemoryMXBean {
-  /** {@return the device memory in buffers and arrays, whether pooled, managed or ordinary} */
+  /**
+   * {@return the device memory that the program has allocated: ordinary, pooled, managed or
+   * virtual}
+   */
   long getLiveBytes();
 
   /** {@return the device memory that pools have taken, whether or not it is in a buffer} */

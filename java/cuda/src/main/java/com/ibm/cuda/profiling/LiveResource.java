@@ -37,7 +37,10 @@ public final class LiveResource {
     return Ledger.recordSites(on);
   }
 
-  /** {@return what it is, in words such as "stream", "buffer" or "pinned buffer"} */
+  /**
+   * {@return what it is, in words such as "stream" or "pinned buffer", with "borrowed" first if
+   * something else allocated its memory}
+   */
   public String getKind() {
     return entry.kind();
   }

@@ -68,7 +68,7 @@ public final class ExternalMemory implements AutoCloseable {
     try (NativeHandle.Use memory = handle.use()) {
       long buffer = NativeSharing.mapMemory(memory.value(), offset, byteCount, address);
       var mapped = new NativeHandle("buffer", deviceId, buffer, NativeSharing::unmapMemory);
-      return Access.get().owning(Allocation.onDevice(deviceId, address[0], mapped), byteCount);
+      return Access.get().borrowing(Allocation.onDevice(deviceId, address[0], mapped), byteCount);
     }
   }
 

@@ -35,7 +35,7 @@ public final class Imports {
     long buffer = NativeSharing.claimBuffer(check(ticket), deviceId, addressAndBytes);
     var handle = new NativeHandle("buffer", deviceId, buffer, NativeSharing::releaseImportedBuffer);
     return Access.get()
-        .owning(Allocation.onDevice(deviceId, addressAndBytes[0], handle), addressAndBytes[1]);
+        .borrowing(Allocation.onDevice(deviceId, addressAndBytes[0], handle), addressAndBytes[1]);
   }
 
   /**
@@ -68,9 +68,9 @@ public final class Imports {
     }
   }
 
-  /** A ticket that came through a pipe or a file may have a line end. */
+  /** A ticket that came through a pipe or a file may have a byte-order mark and a line end. */
   private static String check(String ticket) {
-    String bare = ticket.strip();
+    String bare = ticket.replace("\uFEFF", "").strip();
     if (!TICKET.matcher(bare).matches()) {
       throw new IllegalArgumentException("not the ticket of an export: " + ticket);
     }

@@ -1,16 +1,22 @@
 package com.ibm.cuda.texture;
 
 import com.ibm.cuda.CudaBuffer;
+import com.ibm.cuda.CudaBuffer.Kind;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaPitchedBuffer;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.Work;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A box of texels in an array, which is what copies take. A {@link CudaArray} is the box of all of
  * its own, or of its first level. Both ends of a copy have the same bytes, rows and slices.
+ *
+ * <p>A copy with a Java array passes through a temporary buffer, whose release waits for the
+ * device.
  */
 public sealed class ArrayRegion permits CudaArray {
   /** In texels. */
@@ -100,7 +106,7 @@ public sealed class ArrayRegion permits CudaArray {
       throw new IllegalArgumentException("cannot copy between regions that overlap");
     }
     try (Work work = new Work(stream)) {
-      queue(work, source.end(work), end(work));
+      queue(work, source.end(work), end(work), null, null);
     }
   }
 
@@ -216,10 +222,9 @@ public sealed class ArrayRegion permits CudaArray {
   }
 
   private CudaBuffer stage(long bytes) throws CudaException {
-    long own = rowBytes() * box.height * box.depth;
-    if (bytes != own) {
+    if (bytes != bytes()) {
       throw new IllegalArgumentException(
-          "the texels have " + own + " bytes, and the Java array has " + bytes);
+          "the texels have " + bytes() + " bytes, and the Java array has " + bytes);
     }
     return new CudaBuffer(getDevice(), bytes);
   }
@@ -235,7 +240,12 @@ public sealed class ArrayRegion permits CudaArray {
       long pitch = buffer.getRowPitch();
       long[] theirs = {0, 0, work.use(buffer.getBuffer()), pitch, buffer.getSlicePitch() / pitch};
       long[] ours = end(work);
-      queue(work, inward ? theirs : ours, inward ? ours : theirs);
+      Kind kind = buffer.getBuffer().getKind();
+      if (inward) {
+        queue(work, theirs, ours, kind, null);
+      } else {
+        queue(work, ours, theirs, null, kind);
+      }
     }
   }
 
@@ -243,9 +253,18 @@ public sealed class ArrayRegion permits CudaArray {
     return new long[] {work.use(memory), part, (long) box.x * format.getBytes(), box.y, box.z};
   }
 
-  private void queue(Work work, long[] source, long[] target) throws CudaException {
+  /** An end that is an array has no kind. */
+  private void queue(
+      Work work, long[] source, long[] target, @Nullable Kind from, @Nullable Kind to)
+      throws CudaException {
+    Object flight = Flight.beginCopy();
     NativeArrays.copy(
         work.device(), work.stream(), source, target, rowBytes(), box.height, box.depth);
+    Flight.endCopy(flight, work.device(), from, to, bytes());
+  }
+
+  private long bytes() {
+    return rowBytes() * box.height * box.depth;
   }
 
   private long rowBytes() {

@@ -138,7 +138,7 @@ public final class GraphicsResource implements AutoCloseable {
           long[] length = {0};
           long address = mappedMemory(mapping.handle, length);
           Allocation memory = mapping.allocation("buffer", address, address, (device, value) -> {});
-          return Access.get().owning(memory, length[0]);
+          return Access.get().borrowing(memory, length[0]);
         });
   }
 

@@ -52,7 +52,7 @@ final class Lens implements Allocation.Tracker {
             });
     lifetime =
         Access.get()
-            .owning(new Allocation(memory.deviceId(), memory.kind(), 0, 0, handle, this), 0);
+            .uncounted(new Allocation(memory.deviceId(), memory.kind(), 0, 0, handle, this), 0);
   }
 
   @Override

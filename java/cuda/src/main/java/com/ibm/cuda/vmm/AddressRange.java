@@ -59,7 +59,7 @@ public final class AddressRange implements AutoCloseable {
     List<PhysicalMemory> all = List.of(pieces);
     long bytes = all.stream().mapToLong(PhysicalMemory::getLength).reduce(0, Math::addExact);
     checkPart(offset, bytes);
-    Allocation mapping = startMapping(offset);
+    Allocation mapping = Mappings.using(all, unused -> startMapping(offset, all));
     try {
       for (PhysicalMemory piece : all) {
         Mappings.append(mapping, piece);
@@ -68,7 +68,7 @@ public final class AddressRange implements AutoCloseable {
       mapping.handle().close();
       throw failure;
     }
-    return Access.get().owning(mapping, bytes);
+    return Access.get().borrowing(mapping, bytes);
   }
 
   /**
@@ -116,10 +116,10 @@ public final class AddressRange implements AutoCloseable {
     handle.close();
   }
 
-  /** A mapping with nothing in it yet, which keeps the addresses. */
-  Allocation startMapping(long offset) throws CudaException {
+  /** A mapping with nothing in it yet, which keeps the addresses and the pieces. */
+  Allocation startMapping(long offset, List<PhysicalMemory> pieces) throws CudaException {
     try (NativeHandle.Use range = handle.use()) {
-      return Mappings.own(deviceId, NativeVmm.startMapping(range.value(), offset));
+      return Mappings.own(deviceId, NativeVmm.startMapping(range.value(), offset), pieces);
     }
   }
 

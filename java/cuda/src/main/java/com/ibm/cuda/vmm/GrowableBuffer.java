@@ -9,6 +9,7 @@ import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.Ledger;
 import com.ibm.cuda.internal.NativeHandle;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Device memory that grows in place. Growing maps more memory after what is there, so nothing is
@@ -47,7 +48,8 @@ public final class GrowableBuffer implements AutoCloseable {
     }
     maxLength = maxByteCount;
     try (AddressRange range = new AddressRange(device, wholeGranules(maxByteCount))) {
-      mapping = range.startMapping(0);
+      mapping = range.startMapping(0, List.of());
+      mapping.handle().holding(Ledger.Memory.DEVICE, 0);
     }
   }
 

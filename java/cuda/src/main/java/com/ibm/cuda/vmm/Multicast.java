@@ -4,8 +4,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.internal.Access;
-import com.ibm.cuda.internal.NativeHandle;
-import java.util.ArrayList;
+import com.ibm.cuda.internal.Allocation;
 import java.util.List;
 
 /**
@@ -48,14 +47,9 @@ public final class Multicast {
     }
     CudaDevice first = team.get(0).getDevice();
     long bytes = Mappings.checkSize(team.get(0).getLength(), getGranularity(first, team.size()));
-    List<NativeHandle.Use> uses = new ArrayList<>();
-    try {
-      team.forEach(replica -> uses.add(replica.handle.use()));
-      long mapping =
-          NativeVmm.multicast(uses.stream().mapToLong(NativeHandle.Use::value).toArray());
-      return Access.get().owning(Mappings.own(first.getDeviceId(), mapping), bytes);
-    } finally {
-      uses.forEach(NativeHandle.Use::close);
-    }
+    Allocation mapping =
+        Mappings.using(
+            team, pieces -> Mappings.own(first.getDeviceId(), NativeVmm.multicast(pieces), team));
+    return Access.get().borrowing(mapping, bytes);
   }
 }

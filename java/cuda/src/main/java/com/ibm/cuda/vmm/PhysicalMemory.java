@@ -55,14 +55,16 @@ public final class PhysicalMemory implements AutoCloseable {
             device.getDeviceId(),
             Mappings.checkSize(byteCount, getGranularity(device, options)),
             bits(options)),
-        device);
+        device,
+        Ledger.Memory.DEVICE);
   }
 
-  private PhysicalMemory(long memory, CudaDevice device) throws CudaException {
+  private PhysicalMemory(long memory, CudaDevice device, Ledger.Memory countsAs)
+      throws CudaException {
     this.device = device;
     handle = new NativeHandle("physical memory", device.getDeviceId(), memory, NativeVmm::release);
     length = NativeVmm.length(memory);
-    handle.holding(Ledger.Memory.DEVICE, length);
+    handle.holding(countsAs, length);
   }
 
   /**
@@ -88,7 +90,9 @@ public final class PhysicalMemory implements AutoCloseable {
     CudaDevice device = buffer.getDevice();
     try (NativeHandle.Use mapped = Access.get().allocation(buffer).handle().use()) {
       return new PhysicalMemory(
-          NativeVmm.behind(device.getDeviceId(), buffer.getAddress()), device);
+          NativeVmm.behind(device.getDeviceId(), buffer.getAddress()),
+          device,
+          Ledger.Memory.BORROWED);
     }
   }
 
@@ -107,7 +111,9 @@ public final class PhysicalMemory implements AutoCloseable {
     Mappings.checkSize(byteCount, getGranularity(device, Option.SHAREABLE));
     try (NativeHandle.Use open = descriptor.handle.use()) {
       return new PhysicalMemory(
-          NativeVmm.fromDescriptor(device.getDeviceId(), open.value(), byteCount), device);
+          NativeVmm.fromDescriptor(device.getDeviceId(), open.value(), byteCount),
+          device,
+          Ledger.Memory.BORROWED);
     }
   }
 
