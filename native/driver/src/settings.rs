@@ -24,6 +24,13 @@ pub(crate) fn number<T: FromStr>(name: &str) -> Option<T> {
     text.trim().parse().inspect_err(|_| log::warn!("ignoring cuda4j.{name}={text}: expected a whole number")).ok()
 }
 
+/// A setting that is `true` or `false`, in any case. Anything else is reported and counts as `false`.
+pub(crate) fn is_on(name: &str) -> bool {
+    let Some(text) = get(name) else { return false };
+    let parsed = text.trim().to_ascii_lowercase().parse();
+    parsed.inspect_err(|_| log::warn!("ignoring cuda4j.{name}={text}: expected true or false")).unwrap_or(false)
+}
+
 /// The Java properties under `prefix`, named without it.
 pub(crate) fn properties_under(prefix: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
     let properties = PROPERTIES.get().into_iter().flatten();

@@ -85,7 +85,7 @@ fn source_name(symbol: &str) -> String {
 
 /// These surround nearly every other call, and would be three quarters of a trace.
 fn is_hidden(symbol: Symbol) -> bool {
-    static SHOWN: LazyLock<bool> = LazyLock::new(|| settings::get("trace.switches").is_some_and(|on| on == "true"));
+    static SHOWN: LazyLock<bool> = LazyLock::new(|| settings::is_on("trace.switches"));
     matches!(symbol, Symbol::cuCtxGetCurrent | Symbol::cuCtxSetCurrent) && !*SHOWN
 }
 

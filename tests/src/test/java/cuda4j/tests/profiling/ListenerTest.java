@@ -78,4 +78,25 @@ final class ListenerTest extends OnStreams {
       assertThat(listener.getDroppedCount()).isPositive();
     }
   }
+
+  @Test
+  void callsThatAreAbandonedOnClosingCountAsDropped() throws Exception {
+    var deliverer = new CompletableFuture<Thread>();
+    var freed = new CompletableFuture<Boolean>();
+    var listener =
+        CallListener.start(
+            call -> {
+              deliverer.complete(Thread.currentThread());
+              freed.join();
+            });
+    try (listener) {
+      for (int i = 0; i < 5; i++) {
+        stream.getPriority();
+      }
+    } finally {
+      freed.complete(true);
+    }
+    deliverer.get(20, SECONDS).join();
+    assertThat(listener.getDroppedCount()).isEqualTo(4);
+  }
 }

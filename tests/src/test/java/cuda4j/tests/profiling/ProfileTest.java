@@ -343,4 +343,29 @@ final class ProfileTest extends OnStreams {
     stream.addCallback(() -> refusal.complete(assertThrows(CudaException.class, Profile::start)));
     assertThat(refusal.get(20, TimeUnit.SECONDS)).hasMessageContaining("inside a stream callback");
   }
+
+  @Test
+  void aLongNameIsCutBetweenCharacters() throws Exception {
+    String rocket = Character.toString(0x1F680);
+    Profile profile = Profile.of(() -> CudaRange.open("x" + rocket.repeat(600)).close());
+    assertThat(profile.records().map(TraceRecord::getName))
+        .containsExactly("x" + rocket.repeat(511));
+  }
+
+  @Test
+  void rangesWithNamesOfTheirOwnDoNotCrowdKernelsOut() throws Exception {
+    Profile profile =
+        Profile.of(
+            () -> {
+              for (int i = 0; i < 10_003; i++) {
+                CudaRange.open("step " + i).close();
+              }
+              adder.add(stream, out, 1);
+            });
+    assertThat(profile.getStatistics().get(0).getName()).isEqualTo("sum");
+    assertThat(profile.getStatistics())
+        .filteredOn(each -> each.getName().equals("(other names)"))
+        .extracting(each -> each.getKind() + " " + each.getCount())
+        .containsExactly("RANGE 3");
+  }
 }

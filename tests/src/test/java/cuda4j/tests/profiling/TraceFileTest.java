@@ -76,7 +76,7 @@ final class TraceFileTest {
     String pattern = folder.resolve("run-%p.json").toString();
     new ChildJvm()
         .setting("trace", pattern)
-        .setting("trace.switches", "true")
+        .setting("trace.switches", "True")
         .run(
             () -> {
               var device = new CudaDevice(0);
@@ -147,13 +147,22 @@ final class TraceFileTest {
       value = {
         "''|it ends at byte 0",
         "hello|expected { at byte 0",
-        "{\"traceEvents\":[{\"ph\":\"X\",\"cat\":\"other\"}]}|none of cuda4j's events",
+        "{\"traceEvents\":[{\"ph\":\"X\",\"cat\":\"kernel\"}]}|writer is not cuda4j",
         "{\"traceEvents\":[{\"ts\":oops}]}|expected a value",
+        "{\"traceEvents\":[{\"cat\":\"call\",\"dur\":-5}]}|cannot last -5000 ns",
+        "{\"traceEvents\":[{\"cat\":\"call\",\"dur\":1e308}]}|cannot last",
         "{\"a\":[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[|nested too deeply"
       })
   void summaryExplainsAFileThatIsNoTrace(String text, String reason) throws Exception {
     Path file = Files.writeString(folder.resolve("other.json"), text);
     assertThat(summary(1, file)).startsWith("error: " + file).contains(reason);
+  }
+
+  @Test
+  void summaryRefusesAnEventThatWouldFillTheHeap() throws Exception {
+    String text = "{\"traceEvents\":[[" + "{},".repeat(200_000) + "{}]]}";
+    Path file = Files.writeString(folder.resolve("huge.json"), text);
+    assertThat(summary(1, file)).contains("over 100,000 parts");
   }
 
   private static String summary(int status, Path file) {

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the driver calls of all threads, some milliseconds after each has returned.
@@ -23,7 +24,8 @@ public final class CallListener implements AutoCloseable {
   private final long trace;
   private final Consumer<? super TraceRecord.Call> action;
   private final Thread thread;
-  private final AtomicLong delivered = new AtomicLong();
+  private final AtomicLong abandoned = new AtomicLong();
+  private volatile TraceRecord.@Nullable Call beingDelivered;
   private volatile boolean isAbandoned;
   private boolean hasThrown;
   private boolean isReleased;
@@ -57,7 +59,7 @@ public final class CallListener implements AutoCloseable {
     var reader = new TraceReader(new Pieces(() -> NativeTrace.take(trace)));
     try {
       for (TraceRecord next = reader.next(); next != null; next = reader.next()) {
-        if (next instanceof TraceRecord.Call call && !isAbandoned) {
+        if (next instanceof TraceRecord.Call call) {
           deliver(call);
         }
       }
@@ -72,6 +74,11 @@ public final class CallListener implements AutoCloseable {
   }
 
   private void deliver(TraceRecord.Call call) {
+    if (isAbandoned) {
+      abandoned.incrementAndGet();
+      return;
+    }
+    beingDelivered = call;
     try {
       action.accept(call);
     } catch (Throwable thrown) {
@@ -80,17 +87,20 @@ public final class CallListener implements AutoCloseable {
         Log.warn("a call listener threw an exception; later ones will not be logged", thrown);
       }
     }
-    delivered.incrementAndGet();
+    beingDelivered = null;
   }
 
-  /** {@return how many calls were not delivered because the listener was too far behind} */
+  /**
+   * {@return how many calls were not delivered because the listener was too far behind, or was
+   * abandoned}
+   */
   public synchronized long getDroppedCount() {
-    return isReleased ? dropped : NativeTrace.dropped(trace);
+    return abandoned.get() + (isReleased ? dropped : NativeTrace.dropped(trace));
   }
 
   /**
    * Stops listening, and waits for the calls so far to be delivered. If one takes over a second,
-   * the rest are abandoned.
+   * the rest are abandoned, and count as dropped once it has returned.
    *
    * @throws CudaException inside a stream callback
    */
@@ -102,12 +112,11 @@ public final class CallListener implements AutoCloseable {
       }
     }
     try {
-      long seen = -1;
-      while (thread.isAlive()
-          && !thread.equals(Thread.currentThread())
-          && seen != delivered.get()) {
-        seen = delivered.get();
+      boolean isStuck = thread.equals(Thread.currentThread());
+      while (thread.isAlive() && !isStuck) {
+        TraceRecord.Call before = beingDelivered;
         thread.join(PATIENCE_MILLISECONDS);
+        isStuck = before != null && before.equals(beingDelivered);
       }
     } catch (InterruptedException interrupted) {
       Thread.currentThread().interrupt();

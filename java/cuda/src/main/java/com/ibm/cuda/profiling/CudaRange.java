@@ -34,11 +34,18 @@ public final class CudaRange implements AutoCloseable {
    * @return the range
    */
   public static CudaRange open(String name) {
-    var range =
-        new CudaRange(name.substring(0, Math.min(name.length(), MOST_CHARACTERS)), innermost());
+    var range = new CudaRange(shortened(name), innermost());
     NativeTrace.openRange(range.name, range.numbers);
     LATEST.set(range);
     return range;
+  }
+
+  private static String shortened(String name) {
+    if (name.length() <= MOST_CHARACTERS) {
+      return name;
+    }
+    boolean splitsPair = Character.isLowSurrogate(name.charAt(MOST_CHARACTERS));
+    return name.substring(0, splitsPair ? MOST_CHARACTERS - 1 : MOST_CHARACTERS);
   }
 
   private static @Nullable CudaRange innermost() {

@@ -49,6 +49,7 @@ final class Json {
 
   private static final int MOST_DEPTH = 32;
   private static final int MOST_VALUE_BYTES = 16 << 20;
+  private static final int MOST_PARTS = 100_000;
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
   private final InputStream input;
@@ -57,6 +58,7 @@ final class Json {
   private int limit;
   private long bytesBefore;
   private long valueStart;
+  private int parts;
   private byte[] word = new byte[256];
 
   Json(InputStream input) {
@@ -95,6 +97,7 @@ final class Json {
 
   @Nullable Object value() throws IOException {
     valueStart = bytesBefore + position;
+    parts = 0;
     Object value = value(0);
     valueStart = bytesBefore + position;
     return value;
@@ -103,6 +106,9 @@ final class Json {
   private @Nullable Object value(int depth) throws IOException {
     if (depth > MOST_DEPTH) {
       throw mistake("values are nested too deeply");
+    }
+    if (++parts > MOST_PARTS) {
+      throw mistake("a value has over 100,000 parts");
     }
     if (skip('"')) {
       return restOfText();

@@ -16,7 +16,7 @@ record Summary(
     String deviceTimes,
     long dropped,
     boolean isComplete) {
-  /** Ranges may each have a name of their own. */
+  /** For each kind, since ranges that each have their own name must not crowd kernels out. */
   private static final int MOST_NAMES = 10_000;
 
   private record Key(Kind kind, String name) {}
@@ -25,9 +25,10 @@ record Summary(
     var reader = new TraceReader(text);
     var adviser = new Adviser();
     Map<Key, Statistic> groups = new HashMap<>();
+    Map<Kind, Long> names = new EnumMap<>(Kind.class);
     for (TraceRecord next = reader.next(); next != null; next = reader.next()) {
       var key = new Key(next.getKind(), next.getName());
-      if (groups.size() >= MOST_NAMES && key.kind() != Kind.CALL && !groups.containsKey(key)) {
+      if (!groups.containsKey(key) && names.merge(key.kind(), 1L, Long::sum) > MOST_NAMES) {
         key = new Key(key.kind(), "(other names)");
       }
       groups.computeIfAbsent(key, first -> new Statistic(first.kind(), first.name())).add(next);

@@ -14,6 +14,9 @@ final class TraceReader {
   /** The writer names a thread again before this many others have been named. */
   private static final int MOST_THREADS = 64 << 10;
 
+  /** Over thirty years. */
+  private static final long MOST_NANOS = 1L << 60;
+
   private final Json json;
   private final Map<Long, String> threadNames = new LinkedHashMap<>();
   private Members facts = Members.of(null);
@@ -31,9 +34,14 @@ final class TraceReader {
       while (!hasEnded && toNextEvent()) {
         TraceRecord found = toRecord(Members.of(json.value()));
         if (found != null) {
+          checkDuration(found);
           hasRecords = true;
           return found;
         }
+      }
+      // Other profilers' traces have kernels too.
+      if (!hasEnded && !facts.text("writer").orElse("").equals("cuda4j")) {
+        throw new IOException("its otherData.writer is not cuda4j");
       }
     } catch (EOFException cutShort) {
       if (!hasRecords) {
@@ -41,10 +49,14 @@ final class TraceReader {
       }
     }
     hasEnded = true;
-    if (!hasRecords && !facts.text("writer").orElse("").equals("cuda4j")) {
-      throw new IOException("it has none of cuda4j's events");
-    }
     return null;
+  }
+
+  private static void checkDuration(TraceRecord record) throws IOException {
+    long nanos = record.getDurationNanos();
+    if (nanos < 0 || nanos > MOST_NANOS) {
+      throw new IOException("an event cannot last " + nanos + " ns");
+    }
   }
 
   /** What the trace says of itself, once it has been read. */
