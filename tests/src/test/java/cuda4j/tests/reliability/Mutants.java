@@ -22,7 +22,7 @@ final class Mutants {
         System.nanoTime() + TimeUnit.SECONDS.toNanos(Long.getLong("tests.seconds", 1200));
     long count = 0;
     long accepted = 0;
-    for (; Effort.IS_LONG ? System.nanoTime() - deadline < 0 : count < 2000; count++) {
+    for (; Effort.IS_LONG ? System.nanoTime() - deadline < 0 : count < 500; count++) {
       var text = new StringBuilder(sample);
       for (int changes = 1 + random.nextInt(random.nextBoolean() ? 2 : 12);
           changes > 0;

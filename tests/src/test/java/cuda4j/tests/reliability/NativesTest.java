@@ -133,6 +133,8 @@ class NativesTest {
                   : valuesOf(type);
           arguments.add(choices.get(random.nextInt(choices.size())));
         }
+        // A download writes into its array.
+        arguments.replaceAll(value -> value instanceof byte[] bytes ? bytes.clone() : value);
         // A grid of billions of blocks is no mistake, only slow.
         if (method.getName().startsWith("launch")) {
           arguments.replaceAll(value -> Objects.equals(value, Integer.MAX_VALUE) ? -7 : value);

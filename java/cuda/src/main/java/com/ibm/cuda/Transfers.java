@@ -14,12 +14,15 @@ final class Transfers {
       throw new IndexOutOfBoundsException(
           "cannot copy " + bytes + " bytes into a buffer of " + target.getLength());
     }
-    if (Math.abs(source.address - target.address) < bytes) {
-      throw new IllegalArgumentException("cannot copy between buffers that overlap");
-    }
     try (Work work = new Work(stream)) {
+      // A closed buffer is refused first, as its address may be another's by now.
+      long from = work.use(source);
+      long to = work.use(target);
+      if (Math.abs(from - to) < bytes) {
+        throw new IllegalArgumentException("cannot copy between buffers that overlap");
+      }
       Object flight = Flight.beginCopy();
-      copy(work.device(), work.stream(), work.use(source), work.use(target), bytes);
+      copy(work.device(), work.stream(), from, to, bytes);
       Flight.endCopy(flight, work.device(), source.getKind(), target.getKind(), bytes);
     }
   }
