@@ -34,10 +34,11 @@ class ExitTest {
   @Test
   void withKernelsCopiesCallbacksAndCompilationsInFlight() throws Exception {
     var random = new Random(Effort.SEED);
-    int runs = Effort.of(Ending.values().length, 200);
+    List<Ending> endings = List.of(Ending.values());
+    int runs = Effort.of(endings.size(), 200);
     long slowest = 0;
     for (int run = 0; run < runs; run++) {
-      Ending ending = Ending.values()[run % Ending.values().length];
+      Ending ending = endings.get(run % endings.size());
       ChildJvm.Result result =
           new ChildJvm()
               .checkJni(false)
@@ -73,10 +74,9 @@ class ExitTest {
       repeat(started, () -> CudaCompiler.link(unit, options));
       repeat(started, () -> CudaCompiler.compile(CudaSource.of("k.cu", KERNEL), options));
       repeat(started, () -> Operation.ARRAYS.run(device));
+      List<Operation> all = List.of(Operation.values());
       for (int thread = 0; thread < 2; thread++) {
-        repeat(
-            started,
-            () -> Operation.values()[new Random().nextInt(Operation.values().length)].run(device));
+        repeat(started, () -> all.get(new Random().nextInt(all.size())).run(device));
       }
       started.await();
       Thread.sleep(Integer.parseInt(arguments[1]));
@@ -92,6 +92,8 @@ class ExitTest {
       }
     }
 
+    /** The parent fails on anything in the error stream. */
+    @SuppressWarnings("CatchAndPrintStackTrace")
     private static void repeat(CountDownLatch started, Threads.Work work) {
       var unused =
           Threads.start(

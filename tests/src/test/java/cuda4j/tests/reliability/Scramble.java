@@ -133,7 +133,8 @@ final class Scramble implements AutoCloseable {
   }
 
   private CudaBuffer newBuffer() throws CudaException {
-    Memory kind = Memory.values()[ThreadLocalRandom.current().nextInt(Memory.values().length)];
+    List<Memory> kinds = List.of(Memory.values());
+    Memory kind = kinds.get(ThreadLocalRandom.current().nextInt(kinds.size()));
     try (var home = newStream(device)) {
       CudaBuffer buffer = kind.allocate(home, BYTES);
       home.fillInt(buffer, VALUE);
@@ -142,6 +143,7 @@ final class Scramble implements AutoCloseable {
     }
   }
 
+  @SuppressWarnings("ThreadPriorityCheck")
   private void work(CudaStream queue) throws CudaException {
     new CudaKernel(module.get(), "sum")
         .launch(GRID.withStream(queue), target.get(), source.get(), 0);

@@ -76,6 +76,7 @@ class StackTest {
     Threads.onNewThread(() -> descend(work));
   }
 
+  @SuppressWarnings("InfiniteRecursion")
   private static void descend(Threads.Work work) throws Exception {
     try {
       descend(work);
