@@ -8,11 +8,11 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraphBuilder;
+import com.ibm.cuda.CudaMemoryPool;
 import com.ibm.cuda.CudaStream;
 import cuda4j.tests.support.Adder;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Gate;
-import cuda4j.tests.support.Memory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,8 +30,10 @@ class StreamOrderTest {
     Adder adder = Adder.load(device);
     CudaStream home = newStream(device);
     CudaStream stray = newStream(device);
+    // The pool stays open, since closing the last buffer of a closed one waits for the device.
+    var pool = new CudaMemoryPool(device);
     try (Gate gate = Gate.on(home)) {
-      CudaBuffer pooled = Memory.POOLED.allocate(home, BYTES);
+      CudaBuffer pooled = pool.allocate(BYTES, home);
       CudaBuffer untracked = CudaBuffer.unsafeWrap(device, pooled.getAddress(), BYTES);
       pooled.close();
       if (!early) {
