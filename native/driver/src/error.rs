@@ -40,10 +40,11 @@ impl Error {
         self
     }
 
-    /// Adds a line of evidence, unless it is blank or already there.
+    /// Adds a line of evidence, unless it is blank or already there. It replaces the lines that it repeats.
     pub fn with_note(mut self, note: impl Display) -> Self {
         let note = note.to_string().trim_end().to_owned();
         if !note.is_empty() && !self.0.notes.iter().any(|known| known.contains(&note)) {
+            self.0.notes.retain(|known| !note.contains(known));
             self.0.notes.push(note);
         }
         self

@@ -17,7 +17,7 @@ pub struct Module {
     pub version: Stated<(u32, u32)>,
     /// 75 for `sm_75`.
     pub target: Stated<u32>,
-    /// In bits.
+    /// In bits. Unless it is stated, NVIDIA's assembler takes the host's.
     pub address_size: Stated<u32>,
     pub variables: Vec<Variable>,
     /// Declarations and definitions, in order.

@@ -51,6 +51,7 @@ mod resolve;
 mod special;
 mod synchronize;
 mod texture;
+mod validity;
 mod video;
 
 use crate::error::{Checked, Refusal, invalid};
@@ -94,7 +95,12 @@ struct Decoder<'a> {
     end: Option<End>,
 }
 
-pub fn decode(names: &Names, unit: usize, syntax: &cuda4j_ptx::Function) -> Checked<(Function, Uses)> {
+pub fn decode(
+    names: &Names,
+    unit: usize,
+    module: &cuda4j_ptx::Module,
+    syntax: &cuda4j_ptx::Function,
+) -> Checked<(Function, Uses)> {
     let body = resolve::resolve(names, unit, syntax)?;
     let mut entered = vec![false; body.instructions.len() + 1];
     for operand in body.instructions.iter().flat_map(|instruction| &instruction.operands) {
@@ -122,6 +128,9 @@ pub fn decode(names: &Names, unit: usize, syntax: &cuda4j_ptx::Function) -> Chec
     };
     let signature = Signature { arguments: decoder.places(&body.parameters)?, results: decoder.places(&body.results)? };
     let blocks = decoder.blocks(&body.instructions, &entered)?;
+    for instruction in &body.instructions {
+        validity::check(instruction, module).map_err(|refusal| refusal.at(instruction.syntax.line))?;
+    }
     let (frame_rows, constants) = decoder.registers.layout.finish();
     let function = Function {
         name: syntax.name.clone(),

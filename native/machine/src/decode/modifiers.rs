@@ -94,7 +94,8 @@ impl<'a> Modifiers<'a> {
     }
 
     pub fn unsupported(&self) -> Refusal {
-        let reason = format!("the CPU device does not support the instruction '{:.200}'", self.opcode);
+        let reason =
+            format!("the CPU device does not support the instruction '{:.200}', or it is not valid PTX", self.opcode);
         Refusal::new(LoadErrorKind::Unsupported, reason)
     }
 }

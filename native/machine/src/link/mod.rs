@@ -218,7 +218,8 @@ fn build<'a>(
     }
     let mut uses = Vec::new();
     for &(unit, function) in &names.functions {
-        let (code, used) = decode(&names, unit, function).map_err(|why| why.within(&units[unit], function.line))?;
+        let (code, used) =
+            decode(&names, unit, &units[unit].tree, function).map_err(|why| why.within(&units[unit], function.line))?;
         module.functions.push(code);
         pointed_to.extend(&used.pointed_to);
         uses.push(used);

@@ -48,7 +48,7 @@ fn refusals_give_a_kind_a_line_and_a_reason() {
     for (text, kind, line, phrase) in [
         ("\n.version 9.9 .novelty".into(), VersionTooNew, 2, ".version 9.9; the newest that loads is 9.0"),
         (".version 9.0\n.target sm_100".into(), TargetTooNew, 2, "sm_100"),
-        (".version 3.0\n.target sm_20".into(), AddressSize, 2, ".address_size 64"),
+        (".version 3.0\n.target sm_20 .address_size 32".into(), AddressSize, 2, ".address_size 64"),
         (program("", "\nwgmma.fence.sync.aligned;"), Unsupported, 2, "'wgmma.fence.sync.aligned'"),
         (program("", "\n\nadd.novel.s32 r, r, r;"), Unsupported, 3, "'add.novel.s32'"),
         (program("", "\nadd.s32 r, r;"), Syntax, 2, "takes 3 operands, not 2"),

@@ -34,7 +34,8 @@ fn shuffles_votes_and_matches_see_the_other_lanes() {
     Bench::new("", "shfl.sync.bfly.b32 r, t, 5, 31, -1;").expect(64, |t| t ^ 5);
     Bench::new("", "shfl.sync.up.b32 r|p, t, 3, 0x1800, -1; @!p add.u32 r, r, 100;")
         .expect(32, |t| if t % 8 < 3 { t + 100 } else { t - 3 });
-    Bench::new("", "shfl.down.b32 r, t, 2, 31;").expect(32, |t| if t < 30 { t + 2 } else { t });
+    let before_volta = program("", "shfl.down.b32 r, t, 2, 31;").replace("sm_90", "sm_60");
+    Bench::on(Memory::new(false), &[&before_volta]).expect(32, |t| if t < 30 { t + 2 } else { t });
     Bench::new("", "shfl.sync.idx.b32 r, t, 9, 0x181f, -1;").expect(32, |t| t / 8 * 8 + 1);
     Bench::new("", "setp.lt.u32 p, t, 4; vote.sync.ballot.b32 r, !p, -1;").expect(8, |_| 0xf0);
     Bench::new("", "shr.u32 x, t, 2; match.any.sync.b32 r, x, -1;").expect(32, |t| 15 << (t / 4 * 4));

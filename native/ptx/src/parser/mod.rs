@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
         let mut module = Module {
             version,
             target,
-            address_size: Stated { value: 32, line: target.line },
+            address_size: Stated { value: 64, line: target.line },
             variables: Vec::new(),
             functions: Vec::new(),
             aliases: Vec::new(),

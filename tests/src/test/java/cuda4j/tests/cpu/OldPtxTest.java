@@ -1,5 +1,6 @@
 package cuda4j.tests.cpu;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import com.ibm.cuda.CudaBuffer;
@@ -9,14 +10,20 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import cuda4j.tests.support.DeviceTest;
 import java.util.Arrays;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @DeviceTest
 class OldPtxTest {
-  @Test
-  void versionThreeRuns(CudaDevice device) throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {".address_size 64", ""})
+  void versionThreeRuns(String addressSize, CudaDevice device) throws Exception {
+    String ptx;
+    try (var in = OldPtxTest.class.getResourceAsStream("old.ptx")) {
+      ptx = new String(in.readAllBytes(), UTF_8).replace(".address_size 64", addressSize);
+    }
     int[] results = new int[64];
-    try (var module = new CudaModule(device, OldPtxTest.class.getResourceAsStream("old.ptx"));
+    try (var module = new CudaModule(device, ptx.getBytes(UTF_8));
         var out = new CudaBuffer(device, 64 * Integer.BYTES)) {
       new CudaKernel(module, "mirror").launch(new CudaGrid(1, 64), out);
       out.copyTo(results);
