@@ -51,15 +51,59 @@ pub(crate) fn demangle_log(log: &str) -> String {
     log.split('\'').map(signature).collect::<Vec<_>>().join("'")
 }
 
-/// The symbols that `name` may mean. Overloads are told apart by adding the parameter types to the name.
-pub fn matching<'a>(name: &str, symbols: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let wanted = spelling(name.trim_start().trim_start_matches('&').trim_start_matches("::"));
-    let matches = |symbol: &&str| spelling(&source_name(symbol)) == wanted || spelling(&signature(symbol)) == wanted;
-    symbols.into_iter().filter(matches).collect()
+/// Demangles the symbols in an error's message, except those in double quotes, which are a caller's own words.
+pub fn demangle_message(message: &str) -> String {
+    let ends_word = |next: char| !(next.is_ascii_alphanumeric() || next == '_' || next == '"');
+    let demangle_word = |piece: &str| {
+        let (word, rest) = piece.split_at(piece.find(ends_word).unwrap_or(piece.len()));
+        signature(word) + rest
+    };
+    message.split_inclusive(ends_word).map(demangle_word).collect()
 }
 
+/// The symbols that `name` may mean. Overloads are told apart by adding the parameter types to the name.
+pub fn matching<'a>(name: &str, symbols: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let name = name.trim_start().trim_start_matches('&').trim_start_matches("::");
+    let symbols = Vec::from_iter(symbols);
+    let spelled = |spelling: fn(&str) -> String| {
+        let wanted = spelling(name);
+        let matches =
+            |symbol: &&str| spelling(&source_name(symbol)) == wanted || spelling(&signature(symbol)) == wanted;
+        Vec::from_iter(symbols.iter().copied().filter(matches))
+    };
+    let exact = spelled(spelling);
+    // Without parameter types, a near miss may be another instantiation of a template.
+    if exact.is_empty() && name.trim_end().ends_with(')') { spelled(loose_spelling) } else { exact }
+}
+
+/// Drops spaces, and puts `const` after a plain type that a `*` follows, as the demangler does.
 fn spelling(name: &str) -> String {
-    name.split_whitespace().collect()
+    let pointee = |piece: &str| match piece.trim_start().strip_prefix("const ").and_then(|rest| rest.split_once('*')) {
+        Some((ty, rest)) => format!("{ty} const*{rest}"),
+        None => piece.to_owned(),
+    };
+    name.split_inclusive(['(', '<', ',']).map(pointee).collect::<String>().split_whitespace().collect()
+}
+
+/// Leaves out what differs between a declaration and its demangled form, such as qualifiers.
+fn loose_spelling(signature: &str) -> String {
+    let is_word = |next: char| next.is_alphanumeric() || next == '_';
+    let mut depth = 0;
+    let (name, parameters) = signature.split_at(signature.find('(').unwrap_or(0));
+    let mut spelling: String = name.split_whitespace().collect();
+    for piece in parameters.split_inclusive(|next| !is_word(next)) {
+        let mark = piece.trim_start_matches(is_word);
+        spelling += match &piece[..piece.len() - mark.len()] {
+            "const" | "volatile" | "__restrict__" if depth == 0 => "",
+            "int" if ["unsigned", "short", "long"].iter().any(|word| spelling.ends_with(word)) => "",
+            "size_t" if cfg!(windows) => "unsignedlonglong",
+            "size_t" => "unsignedlong",
+            word => word,
+        };
+        spelling += mark.trim();
+        depth += i32::from(mark == "<") - i32::from(mark == ">");
+    }
+    spelling
 }
 
 /// Whether a variable belongs to the compiler or to CUDA's C++ libraries, which declare many constant objects.

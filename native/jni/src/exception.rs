@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use cuda4j_compiler::Error as CompilerError;
+use cuda4j_compiler::{Error as CompilerError, names};
 use jni::errors::{Error as JniError, JniError as JniStatus, Result};
 use jni::objects::{JClass, JMethodID, JThrowable};
 use jni::refs::Global;
@@ -62,7 +62,7 @@ impl ExceptionClass {
         let code = JValue::Int(numbering.code(error.status())).as_jni();
         let object = match self.explained {
             Some(constructor) => {
-                let message = env.new_string(error.to_string())?;
+                let message = env.new_string(names::demangle_message(&error.to_string()))?;
                 let driver_code = JValue::Int(error.driver_status().unwrap_or(0) as i32).as_jni();
                 let arguments =
                     [code, driver_code, JValue::Bool(error.is_fatal()).as_jni(), JValue::Object(&message).as_jni()];

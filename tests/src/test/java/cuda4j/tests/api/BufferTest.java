@@ -36,6 +36,22 @@ class BufferTest extends OnDevice {
   }
 
   @Test
+  void theCauseExplainsWhatIsOutOfBounds() throws Exception {
+    try (var sizedInElements = new CudaBuffer(device, 10)) {
+      var tooMany =
+          assertThrows(
+              IndexOutOfBoundsException.class, () -> sizedInElements.copyFrom(new float[10]));
+      assertEquals(
+          "10 elements of 4 bytes do not fit in a buffer of 10 bytes",
+          tooMany.getCause().getMessage());
+      var tooFar =
+          assertThrows(IndexOutOfBoundsException.class, () -> sizedInElements.slice(2, 11));
+      assertEquals(
+          "the range from 2 to 11 is not within a length of 10", tooFar.getCause().getMessage());
+    }
+  }
+
+  @Test
   void closingIsRepeatableAndKeepsTheLength() throws Exception {
     out.close();
     out.close();

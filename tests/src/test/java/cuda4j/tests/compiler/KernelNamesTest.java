@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaFunction;
+import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CompileException;
 import com.ibm.cuda.compiler.CudaCompiler;
@@ -91,6 +92,27 @@ class KernelNamesTest {
             "overloaded");
       }
       assertCode(NOT_FOUND, () -> loaded.getFunction("reduce<float, 256>"), "reduce<short, 3>");
+    }
+  }
+
+  @Test
+  void anOverloadIsFoundByTheTypesInItsDeclaration(CudaDevice device) throws Exception {
+    var overloads =
+        source(
+            """
+            __global__ void k(const float* __restrict__ in, const unsigned n, size_t m) {}
+            __global__ void k(int* out) {}
+            __global__ void k(const int* in) {}
+            """);
+    try (CudaModule module = CudaCompiler.load(device, overloads)) {
+      var declared = new CudaKernel(module, "k(const float* __restrict__, const unsigned, size_t)");
+      assertThat(declared.getSignature().toString())
+          .startsWith("k(float const*, unsigned int, unsigned long");
+      assertThat(new CudaKernel(module, "k(int*)").getSignature()).hasToString("k(int*)");
+      assertThat(new CudaKernel(module, "k(const int*)").getSignature())
+          .hasToString("k(int const*)");
+      assertCode(NOT_FOUND, () -> module.getFunction("k(const float*, int, size_t)"));
+      assertCode(NOT_FOUND, () -> module.getFunction("_Z1kPd"), "\"_Z1kPd\"");
     }
   }
 

@@ -26,6 +26,8 @@ struct Nested {
 
 __global__ void flags(double* out, bool first, bool second, int third) { report(out, first, second, third); }
 
+__global__ void reals(double* out, float first, double second) { report(out, first, second); }
+
 __global__ void halves(double* out, __half a, __nv_bfloat16 b, __half2 c, __nv_bfloat162 d) {
   report(out, float(a), float(b), float(c.x), float(c.y), float(d.x), float(d.y));
 }

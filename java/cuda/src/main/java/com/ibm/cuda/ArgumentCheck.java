@@ -1,32 +1,36 @@
 package com.ibm.cuda;
 
 import com.ibm.cuda.Arguments.Kind;
+import com.ibm.cuda.KernelSignature.Parameter;
 import com.ibm.cuda.internal.Log;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares the types of a launch's arguments with the sizes of the kernel's parameters, which are
- * all that the driver knows of them. The native library refuses too few arguments.
+ * Compares the types of a launch's arguments with the sizes of the kernel's parameters, and with
+ * their types if its symbol tells them. The native library refuses too few arguments.
  */
 final class ArgumentCheck {
   private final String kernel;
+  private final List<Parameter> parameters;
   private final int @Nullable [] sizes;
+  private final ParameterKind[] kinds;
   private final AtomicBoolean warnedOfSurplus = new AtomicBoolean();
 
-  /** The layout has each parameter's offset and size in turn. */
-  ArgumentCheck(String kernel, int @Nullable [] layout) {
+  /** The signature is null if the driver cannot tell. */
+  ArgumentCheck(String kernel, @Nullable KernelSignature signature) {
     this.kernel = kernel;
-    this.sizes = layout == null ? null : sizesIn(layout);
-  }
-
-  /** A stream here would add milliseconds to every program's start. */
-  private static int[] sizesIn(int[] layout) {
-    int[] sizes = new int[layout.length / 2];
-    for (int index = 0; index < sizes.length; index++) {
-      sizes[index] = layout[2 * index + 1];
+    parameters = signature == null ? List.of() : signature.getParameters();
+    kinds = new ParameterKind[parameters.size()];
+    int[] known = new int[kinds.length];
+    // A stream here would add milliseconds to every program's start.
+    for (int index = 0; index < kinds.length; index++) {
+      kinds[index] = ParameterKind.of(parameters.get(index));
+      known[index] = parameters.get(index).size();
     }
-    return sizes;
+    sizes = signature == null ? null : known;
   }
 
   void check(Arguments arguments) throws CudaException {
@@ -44,6 +48,21 @@ final class ArgumentCheck {
                 + sizes[index]
                 + " bytes, and its argument is "
                 + describe(kind, arguments, index);
+        throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
+      }
+      if (kind != null
+          && isMistaken(kind, arguments.firstWord(index), kinds[index], sizes[index])) {
+        String argument =
+            kind == Kind.INTEGER
+                ? "the integer " + arguments.firstWord(index)
+                : "a " + kind.name().toLowerCase(Locale.ROOT);
+        String cause =
+            "parameter "
+                + index
+                + " is a "
+                + parameters.get(index)
+                + ", and its argument is "
+                + argument;
         throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
       }
     }
@@ -82,6 +101,22 @@ final class ArgumentCheck {
           size == Long.BYTES
               || (size < Long.BYTES && slot >= -(1L << (8 * size - 1)) && slot < 1L << (8 * size));
     };
+  }
+
+  /** Whether an argument of the right size would be nonsense to the kernel. */
+  private static boolean isMistaken(Kind kind, long slot, ParameterKind parameter, int size) {
+    if (parameter == ParameterKind.POINTER) {
+      return kind == Kind.DOUBLE;
+    }
+    if (parameter != ParameterKind.FLOATING) {
+      return false;
+    }
+    if (kind != Kind.INTEGER) {
+      return kind == Kind.BUFFER || kind == Kind.BOOLEAN;
+    }
+    // OpenJ9 lets a program pass a number's bits. Smaller ones than these are subnormal or NaN.
+    long leastNormal = size == Float.BYTES ? 1L << 23 : 1L << 52;
+    return slot != 0 && slot > -leastNormal && slot < leastNormal;
   }
 
   private static String describe(Kind kind, Arguments arguments, int index) {

@@ -1,5 +1,6 @@
 package com.ibm.cuda;
 
+import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -76,12 +77,14 @@ final class Arguments {
     } else if (value instanceof KernelArgument object) {
       setArgument(index, object);
     } else {
+      boolean isHostMemory = value instanceof Buffer || value.getClass().isArray();
       throw new IllegalArgumentException(
           "argument "
               + index
               + " is a "
               + value.getClass().getTypeName()
-              + ", which a kernel cannot take");
+              + ", which a kernel cannot take"
+              + (isHostMemory ? "; copy it to a CudaBuffer, and pass that" : ""));
     }
   }
 

@@ -946,14 +946,30 @@ public final class CudaBuffer implements AutoCloseable {
       throw new IllegalArgumentException("fromIndex(" + from + ") > toIndex(" + to + ")");
     }
     if (from < 0 || to > length) {
-      throw new IndexOutOfBoundsException(String.valueOf(from < 0 ? from : to));
+      throw outOfBounds(
+          from < 0 ? from : to,
+          "the range from " + from + " to " + to + " is not within a length of " + length);
     }
   }
 
   private void checkFits(long count, int elementBytes) {
     if (count < 0 || count > length / elementBytes) {
-      throw new IndexOutOfBoundsException(String.valueOf(count));
+      throw outOfBounds(
+          count,
+          count
+              + " elements of "
+              + elementBytes
+              + " bytes do not fit in a buffer of "
+              + length
+              + " bytes");
     }
+  }
+
+  /** OpenJ9's message is the bare number, so the explanation goes in the cause. */
+  private static IndexOutOfBoundsException outOfBounds(long culprit, String explanation) {
+    var failure = new IndexOutOfBoundsException(String.valueOf(culprit));
+    failure.initCause(new IndexOutOfBoundsException(explanation));
+    return failure;
   }
 
   private static native long allocate(int deviceId, long byteCount) throws CudaException;

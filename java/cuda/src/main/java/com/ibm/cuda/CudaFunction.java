@@ -57,7 +57,8 @@ public final class CudaFunction {
     this.defaultStream = StreamState.defaultOf(deviceId);
     this.name = name;
     this.layout = parameterLayout(handle);
-    this.argumentCheck = new ArgumentCheck(name, layout);
+    this.argumentCheck =
+        new ArgumentCheck(name, layout == null ? null : KernelSignature.of(symbol(handle), layout));
     this.occupancy = new Occupancy(this);
   }
 

@@ -11,16 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Implements an interface whose one abstract method launches a kernel. */
 final class KernelBinding implements InvocationHandler {
-  private static final Pattern POINTER = Pattern.compile(".*\\*( (const|volatile|restrict))*");
-  private static final Pattern FLOATING = Pattern.compile("float|double");
-  private static final Pattern INTEGER =
-      Pattern.compile("( ?(bool|signed|unsigned|char|short|int|long))+");
-
   private final CudaFunction function;
   private final Class<?> type;
 
@@ -122,23 +116,22 @@ final class KernelBinding implements InvocationHandler {
         String cause = "parameter " + index + " has " + parameter.size() + " bytes" + versus;
         throw mismatch(signature, type, cause + ", which has " + sizes[index]);
       }
-      if (!suits(ours, parameter.type().orElse(""))) {
+      if (!suits(ours, ParameterKind.of(parameter))) {
         throw mismatch(signature, type, "parameter " + index + " is " + parameter + versus);
       }
     }
   }
 
-  /** Of a named type, such as a struct or an enumeration, only the size is known. */
-  private static boolean suits(Class<?> ours, String theirs) {
+  private static boolean suits(Class<?> ours, ParameterKind theirs) {
     boolean floating = ours == float.class || ours == double.class;
-    if (POINTER.matcher(theirs).matches()) {
-      return ours == CudaBuffer.class || ours == long.class;
-    }
-    if (INTEGER.matcher(theirs).matches()) {
+    return switch (theirs) {
+      case POINTER -> ours == CudaBuffer.class || ours == long.class;
       // CUDA declares textures and surfaces as integers.
-      return (ours.isPrimitive() && !floating) || KernelArgument.class.isAssignableFrom(ours);
-    }
-    return floating || !FLOATING.matcher(theirs).matches();
+      case INTEGER ->
+          (ours.isPrimitive() && !floating) || KernelArgument.class.isAssignableFrom(ours);
+      case FLOATING -> floating;
+      case UNKNOWN -> true;
+    };
   }
 
   private static IllegalArgumentException unfit(Class<?> type, String cause) {

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's name and parameters. */
@@ -35,15 +34,13 @@ public final class KernelSignature {
     name = CppNames.sourceName(symbol);
     List<String> types = parameterTypes(CppNames.signature(symbol));
     int count = layout.length / 2;
-    parameters =
-        IntStream.range(0, count)
-            .mapToObj(
-                index ->
-                    new Parameter(
-                        layout[2 * index],
-                        layout[2 * index + 1],
-                        types.size() == count ? Optional.of(types.get(index)) : Optional.empty()))
-            .toList();
+    List<Parameter> found = new ArrayList<>();
+    for (int index = 0; index < count; index++) {
+      Optional<String> type =
+          types.size() == count ? Optional.of(types.get(index)) : Optional.empty();
+      found.add(new Parameter(layout[2 * index], layout[2 * index + 1], type));
+    }
+    parameters = List.copyOf(found);
   }
 
   /** The layout is null if the driver cannot tell. */
