@@ -108,6 +108,10 @@ impl Compilation {
         if nvrtc.version >= (12, 6) && !self.has_flag(&["modify-stack-limit"]) {
             flags.push("--modify-stack-limit=false".into());
         }
+        // As nvcc does.
+        if cfg!(target_os = "linux") && !self.has_flag(&["device-int128"]) {
+            flags.push("--device-int128".into());
+        }
         let mut supplied = Vec::from_iter(match self.device_runtime {
             true => Some(supplements::device_runtime_overloads()),
             false => supplements::graph_conditionals(self.unit.headers.iter().chain([&self.unit.main])),

@@ -46,6 +46,11 @@ pub fn with_advice(log: String, toolkit: &Toolkit, has_device_runtime: bool) -> 
     let needs_device_runtime = ["device-side kernel launch", "kernel launch from __device__", "identifier \"cuda"];
     let advice = match missing_file {
         Some(name) => missing_file_advice(name, toolkit),
+        None if log.contains("host functions are not allowed") => Some(
+            "only device code can be compiled: mark helpers __device__, and put main and other host code under \
+             #ifndef __CUDACC_RTC__"
+                .into(),
+        ),
         None if !has_device_runtime && needs_device_runtime.iter().any(|sign| log.contains(sign)) => {
             Some(DEVICE_RUNTIME_ADVICE.into())
         }
@@ -65,6 +70,12 @@ fn missing_file_advice(name: &str, toolkit: &Toolkit) -> Option<String> {
         ["cuda_", "cuda/", "cub/", "thrust/", "cooperative_groups", "mma.h", "crt/", "nv/"];
     let folders = toolkit.include_folders();
     let exists = |name: &str| folders.iter().any(|folder| folder.join(name).is_file());
+    if name.starts_with("curand") {
+        return Some(format!(
+            "{name} is cuRAND's: install the wheel nvidia-curand (nvidia-curand-cu12 for NVRTC 12), and give its \
+             include folder as an include path"
+        ));
+    }
     if CUDA_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
         let library = toolkit.library().display();
         return Some(format!("{name} is not among the headers beside {library}: {}", toolkit.header_advice()));

@@ -75,6 +75,14 @@ class CliTest {
   }
 
   @Test
+  void compileWarnsOfAnOutputWithNoKernels() throws Exception {
+    Path source = write(folder.resolve("k.cu"), "template <int N> __global__ void t() {}");
+    Path output = folder.resolve("k.ptx");
+    assertThat(cli("compile", source, "-o", output).err()).contains("no kernels", "--instantiate");
+    assertThat(cli("compile", source, "-o", output, "--instantiate", "t<1>").err()).isEmpty();
+  }
+
+  @Test
   void compileTakesIncludePathsAndDefines() throws Exception {
     Path home = awkwardFolder(folder);
     write(home.resolve("inc/v.h"), asEditorsSave("#define VALUE (A + B)"));

@@ -20,6 +20,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
@@ -99,6 +101,32 @@ class DiagnosticsTest {
   void aHostHeaderGetsAdvice() {
     assertThat(failure(source("#include <type_traits>"), DEFAULTS))
         .hasMessageContaining("<cuda/std/type_traits>");
+  }
+
+  @Test
+  void aWholeProgramIsToldToHideItsHostCode() throws Exception {
+    String kernel = "__global__ void k() {}\n";
+    String main = "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }\n";
+    assertThat(failure(source(kernel + main), DEFAULTS))
+        .hasMessageContaining("#ifndef __CUDACC_RTC__")
+        .hasMessageNotContaining("withDeviceRuntime");
+    var guarded = source(kernel + "#ifndef __CUDACC_RTC__\n" + main + "#endif");
+    assertThat(CudaCompiler.compile(guarded).getKernels()).hasSize(1);
+  }
+
+  @Test
+  void aMissingHeaderOfCurandNamesItsWheel() {
+    assertThat(failure(source("#include <curand_absent.h>"), DEFAULTS))
+        .hasMessageContaining("nvidia-curand");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void int128NeedsNoFlag() throws Exception {
+    var square = source("__global__ void k(__int128* p) { *p *= *p; }");
+    assertThat(CudaCompiler.compile(square).getDiagnostics()).isEmpty();
+    assertThat(CudaCompiler.compile(square, DEFAULTS.withFlags("--device-int128")).getDiagnostics())
+        .isEmpty();
   }
 
   @Test

@@ -58,6 +58,21 @@ class LinkTest {
     }
   }
 
+  @Test
+  @DeviceTest
+  void aMissingDefinitionIsNamedAsWritten(CudaDevice device) {
+    var units =
+        List.of(
+            CALLER,
+            CudaSource.of("c.cu", "extern \"C\" __device__ int triple(int x) { return x; }"));
+    var failure =
+        assertThrows(CompileException.class, () -> CudaCompiler.load(device, units, DEFAULTS));
+    assertThat(failure).hasMessageContaining("triple(int)").hasMessageNotContaining("_Z6triplei");
+    if (device.isCpu()) {
+      assertThat(failure).hasMessageContaining("the PTX of caller.cu, line ");
+    }
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"PTX", "LTO_IR"})
   @DeviceTest

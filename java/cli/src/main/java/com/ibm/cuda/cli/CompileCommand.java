@@ -101,6 +101,11 @@ final class CompileCommand implements Callable<Integer> {
       code = CudaCompiler.link(List.of(code), options);
     }
     code.getDiagnostics().forEach(spec.commandLine().getErr()::println);
+    if (format != CodeFormat.LTO_IR && !relocatable && code.getKernels().isEmpty()) {
+      spec.commandLine()
+          .getErr()
+          .println("warning: " + output + " has no kernels; a template needs --instantiate");
+    }
     Files.write(output, code.toByteArray());
     return ExitCode.OK;
   }

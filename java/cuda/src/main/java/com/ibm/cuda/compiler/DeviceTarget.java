@@ -72,7 +72,8 @@ final class DeviceTarget {
     try (CudaLinker linker = new CudaLinker(device)) {
       try {
         for (CompiledCode unit : units) {
-          linker.add(CudaJitInputType.PTX, unit.bytes, unit.getName());
+          // The linker's messages count the lines of the PTX, not of the source.
+          linker.add(CudaJitInputType.PTX, unit.bytes, "the PTX of " + unit.getName());
         }
         if (options.values.deviceRuntime && !isCpu) {
           linker.add(CudaJitInputType.LIBRARY, deviceRuntime(), "libcudadevrt.a");
