@@ -42,11 +42,16 @@ import org.openjdk.jmh.infra.BenchmarkParams;
 @BenchmarkMode(Mode.SingleShotTime)
 @OutputTimeUnit(MILLISECONDS)
 // Or a fork would inherit the heap of the JVM that runs the benchmarks.
-@Fork(value = 3, jvmArgs = "--enable-native-access=ALL-UNNAMED")
+@Fork(
+    value = 3,
+    jvmArgs = {CompileBenchmark.NATIVE_ACCESS, CompileBenchmark.QUIET_JMH})
 @Warmup(iterations = 0)
 @Measurement(iterations = 1)
 @State(Scope.Thread)
 public class CompileBenchmark {
+  static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+  static final String QUIET_JMH = "-Dsun.misc.unsafe.memory.access=allow";
+
   private static final int THREADS = 128;
   private static final int KEYS = 1024;
 
@@ -70,7 +75,9 @@ public class CompileBenchmark {
 
   /** This JVM has loaded code before. */
   @Benchmark
-  @Fork(value = 1, jvmArgs = "--enable-native-access=ALL-UNNAMED")
+  @Fork(
+      value = 1,
+      jvmArgs = {CompileBenchmark.NATIVE_ACCESS, CompileBenchmark.QUIET_JMH})
   @Warmup(iterations = 5)
   @Measurement(iterations = 15)
   public void warmAgain() throws CompileException, CudaException, IOException {

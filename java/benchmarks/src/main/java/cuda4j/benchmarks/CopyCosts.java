@@ -2,8 +2,11 @@ package cuda4j.benchmarks;
 
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.profiling.CudaMemory;
+import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -12,13 +15,13 @@ import java.util.concurrent.FutureTask;
 public final class CopyCosts {
   private static final int LENGTH = (1 << 30) / Float.BYTES;
   private static final int ROUND_TRIPS = 15;
-  private static final int IDLE_MILLISECONDS = 1000;
+  private static final int SETTLING_MILLISECONDS = 10;
 
   private CopyCosts() {}
 
   /** Takes no arguments. */
   public static void main(String[] args)
-      throws CudaException, ExecutionException, InterruptedException {
+      throws CudaException, ExecutionException, IOException, InterruptedException {
     var route = new CopyRoute.Cuda4jArray(LENGTH);
     route.fillHost();
     route.toDevice();
@@ -39,22 +42,48 @@ public final class CopyCosts {
 
     print("pinnedBytes", CudaMemory.get().getPinnedBytes());
 
-    long before = processorTime();
-    Thread.sleep(IDLE_MILLISECONDS);
-    print("processorPerIdleSecond", (processorTime() - before) * 1000 / IDLE_MILLISECONDS);
+    Thread.sleep(SETTLING_MILLISECONDS);
+    long before = ourThreadsTime();
+    Thread.sleep(1000);
+    print("processorPerIdleSecond", ourThreadsTime() - before);
 
-    var disturbed = new FutureTask<>(copying);
     collectionDelay();
-    new Thread(disturbed).start();
+    print("longestCollectionDelay", longestDelayDuring(copying));
+    print("longestDelayWithNoCopy", longestDelayDuring(CopyCosts::rest));
+    route.checkHost();
+    route.free();
+  }
+
+  private static long rest() throws InterruptedException {
+    Thread.sleep(1000);
+    return 0;
+  }
+
+  private static long longestDelayDuring(Callable<Long> work)
+      throws ExecutionException, InterruptedException {
+    var task = new FutureTask<>(work);
+    new Thread(task).start();
     long longest = 0;
-    while (!disturbed.isDone()) {
+    while (!task.isDone()) {
       longest = Math.max(longest, collectionDelay());
       Thread.sleep(5);
     }
-    disturbed.get();
-    print("longestCollectionDelay", longest);
-    route.checkHost();
-    route.free();
+    task.get();
+    return longest;
+  }
+
+  /** The process's own count is in hundredths of a second, and includes the JVM's compilers. */
+  private static long ourThreadsTime() throws IOException {
+    long nanoseconds = 0;
+    try (var threads = Files.newDirectoryStream(Path.of("/proc/self/task"))) {
+      for (Path thread : threads) {
+        if (Files.readString(thread.resolve("comm")).startsWith("cuda4j")) {
+          nanoseconds +=
+              Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+        }
+      }
+    }
+    return nanoseconds;
   }
 
   /** How much longer a collection keeps its caller than it takes. Good to a millisecond. */

@@ -33,6 +33,7 @@ final class Measurements {
           + "|FirstResult|CopyCosts|TwoCores";
   private static final String THIS_JAVA = System.getProperty("java.home");
   private static final int STARTS = 9;
+  private static final int LAUNCH_TURNS = 3;
 
   final CudaDevice device = new CudaDevice(0);
   private final Options given;
@@ -103,7 +104,7 @@ final class Measurements {
     }
   }
 
-  private void runC() throws CompileException, CudaException, IOException {
+  private void runC() throws CompileException, CudaException, IOException, RunnerException {
     var sizes = new TreeSet<>(figures.numbersAfter("CopyBenchmark."));
     if (measured("PinnedBenchmark") || measured("CrowdedCopyBenchmark")) {
       sizes.addAll(List.of(PinnedBenchmark.KIBIBYTES, CrowdedCopyBenchmark.KIBIBYTES));
@@ -113,11 +114,26 @@ final class Measurements {
         add(c.copies(List.copyOf(sizes)));
       }
       if (measured("LaunchBenchmark")) {
-        add(c.launches());
+        launches(c);
       }
       if (wants(FirstResult.class)) {
         starts(c);
       }
+    }
+  }
+
+  /** A launch's time drifts by more than the differences sought, so the two take turns. */
+  private void launches(PlainC c) throws CompileException, IOException, RunnerException {
+    var again =
+        new OptionsBuilder()
+            .include(LaunchBenchmark.class.getName())
+            .shouldFailOnError(true)
+            .verbosity(VerboseMode.SILENT);
+    again.forks(given.getForkCount().orElse(1));
+    add(c.launches());
+    for (int turn = 1; turn < LAUNCH_TURNS; turn++) {
+      add(Jmh.run(again.build()));
+      add(c.launches());
     }
   }
 
@@ -144,7 +160,9 @@ final class Measurements {
     return figures.values().keySet().stream().anyMatch(name -> name.startsWith(benchmark));
   }
 
+  /** What is measured more than once keeps its least figure. */
   private void add(Map<String, Double> values) {
-    values.forEach((name, value) -> figures.values().put(name, Math.rint(value * 100) / 100));
+    values.forEach(
+        (name, value) -> figures.values().merge(name, Math.rint(value * 100) / 100, Math::min));
   }
 }

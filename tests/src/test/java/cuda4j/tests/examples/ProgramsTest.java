@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Test;
 class ProgramsTest {
   @Test
   void thePipelineScramblesEveryValue() throws Exception {
-    assertMentions(new ChildJvm().run(Pipeline.class).out(), "scrambled 1000003 values");
+    assertMentions(
+        new ChildJvm().run(Pipeline.class).out(), "000003 values, every one as in plain Java");
   }
 
   @Test

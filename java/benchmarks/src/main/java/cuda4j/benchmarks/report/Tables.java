@@ -132,14 +132,16 @@ public final class Tables {
             "Processor, ms a GiB",
             "Processor when idle, ms a second",
             "Pinned, MiB",
-            "Longest delay to a collection, ms");
+            "Longest delay to a collection, ms",
+            "The same with no copy");
     for (int release : figures.numbersAfter("CopyCosts.")) {
       table.row(
           "Java " + release,
           figures.get("CopyCosts.processorPerGibibyte/" + release) / MILLISECOND,
           figures.get("CopyCosts.processorPerIdleSecond/" + release) / MILLISECOND,
           figures.get("CopyCosts.pinnedBytes/" + release) / (1 << 20),
-          figures.get("CopyCosts.longestCollectionDelay/" + release) / MILLISECOND);
+          figures.get("CopyCosts.longestCollectionDelay/" + release) / MILLISECOND,
+          figures.get("CopyCosts.longestDelayWithNoCopy/" + release) / MILLISECOND);
     }
     return table;
   }
