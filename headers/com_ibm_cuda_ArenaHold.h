@@ -10,9 +10,9 @@ extern "C" {
 /*
  * Class:     com_ibm_cuda_ArenaHold
  * Method:    acquire
- * Signature: (Ljava/nio/Buffer;)V
+ * Signature: (Ljava/nio/Buffer;)Z
  */
-JNIEXPORT void JNICALL Java_com_ibm_cuda_ArenaHold_acquire
+JNIEXPORT jboolean JNICALL Java_com_ibm_cuda_ArenaHold_acquire
   (JNIEnv *, jclass, jobject);
 
 /*

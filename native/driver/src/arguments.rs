@@ -25,11 +25,13 @@ impl<'a> Arguments<'a> {
         Self { words: slots, starts: None }
     }
 
+    #[inline]
     fn count(self) -> usize {
         self.starts.map_or(self.words.len(), |starts| starts.len().saturating_sub(1))
     }
 
     /// The words of an argument; none if its place is not within the words.
+    #[inline]
     fn get(self, index: usize) -> &'a [u64] {
         let place = self.starts.map_or(index..index + 1, |starts| starts[index] as usize..starts[index + 1] as usize);
         self.words.get(place).unwrap_or_default()
@@ -66,7 +68,9 @@ impl Function {
         arguments.check(parameters)?;
         // Collecting would move all the inline room.
         let mut pointers = SmallVec::<[_; 64]>::new();
-        pointers.extend((0..parameters.len()).map(|index| arguments.get(index).as_ptr()));
+        for index in 0..parameters.len() {
+            pointers.push(arguments.get(index).as_ptr());
+        }
         call(pointers.as_mut_ptr().cast())
     }
 }

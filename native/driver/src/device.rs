@@ -33,6 +33,7 @@ pub struct Device {
 struct Restore(&'static Table, CUcontext);
 
 impl Drop for Restore {
+    #[inline]
     fn drop(&mut self) {
         // SAFETY: the context was current on this thread a moment ago, or is null.
         if let Err(error) = unsafe { self.0.cuCtxSetCurrent(self.1) } {
@@ -58,6 +59,7 @@ impl Device {
         })
     }
 
+    #[inline]
     pub fn get(ordinal: i32) -> Result<&'static Device> {
         let devices = System::get()?.devices();
         usize::try_from(ordinal).ok().and_then(|index| devices.get(index)).ok_or_else(|| {
@@ -67,6 +69,7 @@ impl Device {
     }
 
     /// The primary context.
+    #[inline]
     pub fn context(&self) -> Result<CUcontext> {
         // SAFETY: writes one handle, which is never released.
         let retain = || answer(|context| unsafe { self.driver.cuDevicePrimaryCtxRetain(context, self.raw) });

@@ -21,6 +21,7 @@ static SYSTEM: LazyLock<Result<System, String>> = LazyLock::new(|| {
 });
 
 impl System {
+    #[inline]
     pub fn get() -> Result<&'static System> {
         let unusable = |reason| Error::refused(CUDA_ERROR_NO_DEVICE, format!("no CUDA device is available: {reason}"));
         SYSTEM.as_ref().map_err(unusable)

@@ -19,6 +19,11 @@ const SPIN: Duration = Duration::from_micros(250);
 /// More threads than this add no speed on the fastest bus.
 const MOST_THREADS: usize = 15;
 
+/// The most threads that can share a copy, with its caller.
+pub(super) fn size() -> usize {
+    CREW.helpers.len() + 1
+}
+
 /// Copies host memory with a chosen number of threads.
 #[derive(Clone, Copy)]
 pub struct Mover {
@@ -50,7 +55,7 @@ impl Mover {
             bytes,
             piece: self.piece,
             store: self.store,
-            helpers: (self.threads - 1).min((CREW.helpers.len() + 1).saturating_sub(callers)),
+            helpers: (self.threads - 1).min(size().saturating_sub(callers)),
             claimed: AtomicUsize::new(0),
             copied: AtomicUsize::new(0),
         });

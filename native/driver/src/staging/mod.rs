@@ -104,7 +104,7 @@ impl Device {
         transfer.in_place(&source).unwrap_or_else(|| self.upload(target, &mut source))
     }
 
-    /// [`Self::download`], except that the driver writes small or pinned memory itself.
+    /// [`Self::download`], except that the driver writes pinned memory itself.
     pub fn download_native(&'static self, source: CUdeviceptr, mut target: NativeMemory) -> Result<()> {
         let transfer = Transfer::new(self, source, target.bytes, Direction::Download);
         transfer.in_place(&target).unwrap_or_else(|| self.download(source, &mut target))
@@ -130,8 +130,12 @@ impl Transfer {
     }
 
     fn in_place(&self, host: &NativeMemory) -> Option<Result<()>> {
-        let suits =
-            self.bytes > 0 && (self.bytes <= plan::SMALL_COPY_BYTES || self.stream.device.is_pinned(host.address));
+        let suits = match self.bytes {
+            0 => false,
+            // A small download is quicker through a ring, and copying it out costs less than asking what is pinned.
+            ..=plan::SMALL_COPY_BYTES => self.direction == Direction::Upload,
+            _ => self.stream.device.is_pinned(host.address),
+        };
         // SAFETY: `NativeMemory::new` was promised the range.
         let copied = suits.then(|| unsafe { self.copy_and_wait(0, host.address, host.bytes) });
         // The driver refuses memory of which only the start is pinned.

@@ -1,6 +1,6 @@
 //! The tuning of staged copies: every constant, with its reason.
 
-use super::crew::Mover;
+use super::crew::{self, Mover};
 use super::ring::RingSize;
 use super::store::Store;
 
@@ -53,7 +53,7 @@ impl Plan {
         // Eight steps overlap most of a copy with the bus.
         let step = (bytes / 8).next_power_of_two().clamp(SHORTEST_STEP_BYTES, longest_step);
         // A smaller copy is over before a sleeping helper arrives.
-        let threads = if bytes < SHORTEST_STEP_BYTES { 1 } else { step / (64 * KIB) };
+        let threads = if bytes < SHORTEST_STEP_BYTES { 1 } else { crew::size().min(step / (64 * KIB)) };
         let streaming_from = match direction {
             // The bus reads memory faster than it reads lines out of the cores' caches.
             Direction::Upload => 128 * KIB,
@@ -61,9 +61,12 @@ impl Plan {
             Direction::Download => 32 * MIB,
         };
         let store = if bytes >= streaming_from { Store::Streaming } else { Store::Cached };
-        // A step ends with its slowest thread's last piece, so many threads want small ones. Cached stores use the C
-        // library's copy, which needs longer to reach its speed.
-        let piece = if store == Store::Streaming && ring > RingSize::Small { 8 * KIB } else { 16 * KIB };
+        // A step ends with its slowest thread's last piece, so many threads want small pieces, while a few are quicker
+        // with long ones. An upload's pieces are longer because it reads the array, which is cold.
+        let pieces_each = if direction == Direction::Upload { 16 } else { 32 };
+        // The C library's copy needs a longer piece to reach its speed, and so does a step that is over in microseconds.
+        let shortest_piece = if store == Store::Streaming && ring > RingSize::Small { 8 * KIB } else { 16 * KIB };
+        let piece = (1 << (step / threads / pieces_each).ilog2()).max(shortest_piece);
         Self { step, slots: (ring as usize / step).min(MOST_SLOTS), mover: Mover::new(threads, piece, store) }
     }
 }

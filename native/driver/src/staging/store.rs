@@ -26,20 +26,27 @@ impl Store {
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx")]
 unsafe fn stream_with_avx(source: *const u8, target: *mut u8, bytes: usize) {
-    use std::arch::x86_64::{_mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch, _mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
     const LINE: usize = 64;
+    /// A core waits on memory less when it reads several places at once, since its prefetcher stops at each page's end.
+    const LANES: usize = 4;
+    const PREFETCH_BYTES: usize = 8 * LINE;
 
     let start = target.align_offset(LINE).min(bytes);
-    let end = start + (bytes - start) / LINE * LINE;
+    let lane_bytes = (bytes - start) / (LANES * LINE) * LINE;
+    let end = start + LANES * lane_bytes;
     // SAFETY: every access is within the caller's ranges, the streamed ones are aligned, and the fence orders them
-    // before whatever tells another thread or the bus that the copy is done.
+    // before whatever tells another thread or the bus that the copy is done. A prefetch may name any address.
     unsafe {
         source.copy_to_nonoverlapping(target, start);
-        for line in (start..end).step_by(LINE) {
-            let (low, high) =
-                (_mm256_loadu_si256(source.add(line).cast()), _mm256_loadu_si256(source.add(line + 32).cast()));
-            _mm256_stream_si256(target.add(line).cast(), low);
-            _mm256_stream_si256(target.add(line + 32).cast(), high);
+        for first in (start..start + lane_bytes).step_by(LINE) {
+            for line in (0..LANES).map(|lane| first + lane * lane_bytes) {
+                _mm_prefetch::<_MM_HINT_T1>(source.wrapping_add(line + PREFETCH_BYTES).cast());
+                let (low, high) =
+                    (_mm256_loadu_si256(source.add(line).cast()), _mm256_loadu_si256(source.add(line + 32).cast()));
+                _mm256_stream_si256(target.add(line).cast(), low);
+                _mm256_stream_si256(target.add(line + 32).cast(), high);
+            }
         }
         source.add(end).copy_to_nonoverlapping(target.add(end), bytes - end);
         _mm_sfence();

@@ -12,6 +12,7 @@ pub(crate) use table::Table;
 use crate::Result;
 
 /// Runs a driver call that answers through one out-parameter.
+#[inline]
 pub(crate) fn answer<T: Default>(call: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
     let mut value = T::default();
     call(&raw mut value)?;

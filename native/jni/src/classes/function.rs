@@ -62,7 +62,7 @@ natives! { CudaFunction, Driver;
     }
 
     fn launchWords(
-        _, device: jint, function: jlong, grid_x: jint, grid_y: jint, grid_z: jint, block_x: jint, block_y: jint,
+        (), device: jint, function: jlong, grid_x: jint, grid_y: jint, grid_z: jint, block_x: jint, block_y: jint,
         block_z: jint, shared_bytes: jint, stream: jlong, count: jint, word0: jlong, word1: jlong, word2: jlong,
         word3: jlong, word4: jlong, word5: jlong, word6: jlong, word7: jlong,
     ) {

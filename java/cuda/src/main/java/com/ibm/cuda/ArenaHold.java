@@ -10,23 +10,23 @@ final class ArenaHold implements AutoCloseable {
   private static final boolean HAS_ARENAS = Runtime.version().feature() >= 21;
 
   private final Buffer buffer;
+  private final boolean holds;
 
   /** Throws as the buffer's own methods would if its arena is closed, or is another thread's. */
   ArenaHold(Buffer buffer) {
     this.buffer = buffer;
-    if (HAS_ARENAS) {
-      acquire(buffer);
-    }
+    this.holds = HAS_ARENAS && acquire(buffer);
   }
 
   @Override
   public void close() {
-    if (HAS_ARENAS) {
+    if (holds) {
       release(buffer);
     }
   }
 
-  private static native void acquire(Buffer buffer);
+  /** False if the buffer belongs to no arena. */
+  private static native boolean acquire(Buffer buffer);
 
   private static native void release(Buffer buffer);
 }

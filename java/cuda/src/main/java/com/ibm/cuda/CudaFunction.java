@@ -153,7 +153,8 @@ public final class CudaFunction {
     StreamState stream = grid.stream == null ? defaultStream : grid.stream.state;
     NativeHandle.Use loaded = module.use();
     try (loaded) {
-      NativeHandle.Use open = stream.handle.use();
+      // The default stream never closes, and all threads would contend for its count.
+      NativeHandle.Use open = grid.stream == null ? null : stream.handle.use();
       try (open) {
         argumentCheck.check(arguments);
         stream.track(module);
