@@ -18,8 +18,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,16 +32,10 @@ class DropInTest {
   static void unpack() throws Exception {
     ourJar = Path.of(Cuda.class.getProtectionDomain().getCodeSource().getLocation().toURI());
     standIns = folder.resolve("stand-ins.jar");
-    try (InputStream in = DropInTest.class.getResourceAsStream("stand-ins.jar");
-        var jar = new ZipFile(ourJar.toFile())) {
+    try (InputStream in = DropInTest.class.getResourceAsStream("stand-ins.jar")) {
       Files.copy(in, standIns);
-      for (ZipEntry entry : jar.stream().toList()) {
-        if (entry.getName().contains("libcuda4j")) {
-          Path name = Path.of(entry.getName()).getFileName();
-          Files.copy(jar.getInputStream(entry), folder.resolve(name));
-        }
-      }
     }
+    OurLibraries.unpack(folder);
   }
 
   @Test

@@ -22,8 +22,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -188,14 +186,9 @@ class NativeLibraryTest {
 
   /** Puts both libraries in the folder, as another release would have built them. */
   private Path supply(String version) throws Exception {
-    var ourJar = new File(Cuda.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    String platform = "linux-" + System.getProperty("os.arch").replace("amd64", "x86_64");
-    try (var jar = new ZipFile(ourJar)) {
-      for (String name : List.of(LIBRARY, "libcuda4j_cpu.so")) {
-        ZipEntry entry = jar.getEntry("com/ibm/cuda/internal/" + platform + "/" + name);
-        String bytes = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
-        Files.writeString(folder.resolve(name), bytes.replace(VERSION, version), ISO_8859_1);
-      }
+    for (Path library : OurLibraries.unpack(folder)) {
+      String bytes = Files.readString(library, ISO_8859_1);
+      Files.writeString(library, bytes.replace(VERSION, version), ISO_8859_1);
     }
     return folder.resolve(LIBRARY);
   }

@@ -31,6 +31,8 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
@@ -162,6 +164,7 @@ class CacheTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "needs POSIX permissions")
   void entriesArePrivateAndAFolderThatIsNotIsNotTrusted() throws Exception {
     assertMissThenHit(SEVEN, 7);
     Path entry = entries(cache).get(0);
@@ -212,6 +215,7 @@ class CacheTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "reads /proc")
   void aWarmProcessNeverLoadsTheCompiler() throws Exception {
     CudaCompiler.compile(SEVEN, options);
     new ChildJvm()
@@ -231,6 +235,7 @@ class CacheTest {
         .setting("cache", null)
         .setting("cache.size", "1")
         .variable("XDG_CACHE_HOME", folder.toString())
+        .variable("LOCALAPPDATA", folder.toString())
         .run(
             () -> {
               CudaSource bulky = source("__device__ char table[400000] = {VALUE};");

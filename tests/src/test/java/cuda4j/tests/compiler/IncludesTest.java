@@ -28,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
@@ -81,6 +83,7 @@ class IncludesTest {
   }
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "on Windows, NVRTC opens no path with an accent")
   void filesAsEditorsSaveThemGiveTheSameCode() throws Exception {
     CudaSource clean = CudaSource.ofFile(copySample(folder, text -> text));
     CudaSource saved =

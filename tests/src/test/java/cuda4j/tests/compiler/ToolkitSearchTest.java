@@ -20,9 +20,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
+@EnabledOnOs(value = OS.LINUX, disabledReason = "lays out Linux's toolkits")
 class ToolkitSearchTest {
   @TempDir Path folder;
   private final List<Path> links = new ArrayList<>();

@@ -20,6 +20,8 @@ import cuda4j.tests.support.DeviceTest;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 /** A kernel's {@code printf}, {@code assert}, {@code trap} and heap, alike on either device. */
 @NeedsToolkit
@@ -28,6 +30,7 @@ class DeviceRuntimeTest {
   private static final CudaGrid ONE_THREAD = new CudaGrid(1, 1);
 
   @Test
+  @EnabledOnOs(value = OS.LINUX, disabledReason = "expects glibc's formats and a 64-bit long")
   void printfFormatsAsCDoes() throws Exception {
     ChildJvm.Result result =
         new ChildJvm()

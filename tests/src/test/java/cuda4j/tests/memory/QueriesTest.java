@@ -14,6 +14,8 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaStream.Attachment;
 import com.ibm.cuda.DeviceAttribute;
+import com.ibm.cuda.DeviceFeature;
+import com.ibm.cuda.junit.NeedsDevice;
 import com.ibm.cuda.query.Luid;
 import com.ibm.cuda.query.ManagedInfo;
 import com.ibm.cuda.query.PointerInfo;
@@ -69,6 +71,7 @@ class QueriesTest extends OnStreams {
   }
 
   @Test
+  @NeedsDevice(features = DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
   void aMappedAddressLeadsToItsPieceAndOthersNowhere() throws Exception {
     long granule = PhysicalMemory.getGranularity(device);
     var range = own(new AddressRange(device, 3 * granule));

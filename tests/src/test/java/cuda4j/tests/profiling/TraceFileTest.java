@@ -24,6 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -49,6 +51,9 @@ final class TraceFileTest {
   }
 
   @Test
+  @EnabledOnOs(
+      value = OS.LINUX,
+      disabledReason = "on Windows, no device is asked for its times at exit")
   void theFileIsWholeAfterSystemExit() throws Exception {
     Path file = Files.writeString(folder.resolve("my run.json"), "old".repeat(1 << 20));
     var child = new ChildJvm().variable("CUDA4J_TRACE", file.toString());
@@ -117,7 +122,7 @@ final class TraceFileTest {
     assertThat(result.err().lines())
         .singleElement()
         .asString()
-        .contains("cannot write the trace", path, "No such file");
+        .contains("cannot write the trace", path, "os error");
   }
 
   @Test

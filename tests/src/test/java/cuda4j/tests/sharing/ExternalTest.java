@@ -10,7 +10,9 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGraphBuilder;
+import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.GraphNode;
+import com.ibm.cuda.junit.NeedsDevice;
 import com.ibm.cuda.sharing.ExternalMemory;
 import com.ibm.cuda.sharing.ExternalSemaphore;
 import com.ibm.cuda.vmm.AddressRange;
@@ -56,6 +58,7 @@ class ExternalTest extends OnStreams {
   }
 
   @Test
+  @NeedsDevice(features = DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
   void aRefusedDescriptorIsLeftOpen() throws Exception {
     Descriptor descriptor =
         own(own(new PhysicalMemory(device, SIZE, Option.SHAREABLE)).toDescriptor());

@@ -35,11 +35,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** This JVM exports, and another imports. */
+@EnabledOnOs(value = OS.LINUX, disabledReason = "sharing needs Linux")
 class ProcessesTest extends OnStreams {
   private static final int SHARED = CudaEvent.FLAG_INTERPROCESS | CudaEvent.FLAG_DISABLE_TIMING;
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Runs code in a fresh JVM, for settings that are read once and for faults that kill a context.
@@ -54,6 +56,7 @@ public final class ChildJvm {
       Pattern.compile(
           "WARNING in native method|FATAL ERROR in native method|WARNING: JNI"
               + "|Warning: Calling other JNI functions|A fatal error has been detected");
+  private static final String WINE_NOISE = ".*Attempt to get process group affinity failed.*\n";
   private static final int FIRST_SIGNAL_EXIT_CODE = 129;
 
   private final Map<String, String> properties = new TreeMap<>();
@@ -163,8 +166,11 @@ public final class ChildJvm {
       return result;
     } finally {
       child.destroyForcibly();
-      Files.delete(out);
-      Files.delete(err);
+      // Windows may hold them for a moment after the child has ended.
+      Stream.of(out, err)
+          .map(Path::toFile)
+          .filter(file -> !file.delete())
+          .forEach(File::deleteOnExit);
     }
   }
 
@@ -186,7 +192,9 @@ public final class ChildJvm {
   }
 
   private static String text(Path file) throws IOException {
-    return new String(Files.readAllBytes(file), UTF_8);
+    return new String(Files.readAllBytes(file), UTF_8)
+        .replace(System.lineSeparator(), "\n")
+        .replaceAll(WINE_NOISE, "");
   }
 
   static final class ScenarioMain {

@@ -12,6 +12,8 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaGraph;
+import com.ibm.cuda.DeviceFeature;
+import com.ibm.cuda.junit.NeedsDevice;
 import com.ibm.cuda.vmm.GrowableBuffer;
 import cuda4j.tests.support.Gate;
 import cuda4j.tests.support.OnStreams;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
+@NeedsDevice(features = DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
 class GrowableBufferTest extends OnStreams {
   private static final long TEBIBYTE = 1L << 40;
   private static final int MEBIBYTE = 1 << 20;

@@ -20,6 +20,7 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.MemoryAccess;
+import com.ibm.cuda.junit.NeedsDevice;
 import com.ibm.cuda.query.PeerLink;
 import com.ibm.cuda.vmm.AddressRange;
 import com.ibm.cuda.vmm.GrowableBuffer;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 @DeviceTest
 class SeveralDevicesTest {
   @Test
+  @NeedsDevice(features = DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
   void aPeerHasTheRightsThatItIsGiven(CudaDevice device) throws Exception {
     assumeTrue(
         device.isCpu() || (Cuda.getDeviceCount() > 1 && new CudaDevice(1).canAccessPeer(device)),
@@ -81,6 +83,7 @@ class SeveralDevicesTest {
   }
 
   @Test
+  @NeedsDevice(features = DeviceFeature.VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED)
   void multicastNeedsItsFeatureAndAReplicaOnEachDevice(CudaDevice device) throws Exception {
     long granule = PhysicalMemory.getGranularity(device);
     DeviceFeature feature = DeviceFeature.MULTICAST_SUPPORTED;

@@ -8,7 +8,7 @@ template <class... Values> __device__ void report(double* out, Values... values)
   ((*out++ = double(values)), ...);
 }
 
-struct Padded { char tag; double value; short last; };
+struct Padded { signed char tag; double value; short last; };
 struct Empty {};
 struct alignas(32) Wide { int value; };
 struct Span { const float* data; int length; };
@@ -39,13 +39,13 @@ __global__ void narrow(const float* in, __half* halves, __nv_bfloat16* bfloats, 
   }
 }
 
-__global__ void vector(double* out, int4 v, char after) { report(out, v.x, v.y, v.z, v.w, after); }
+__global__ void vector(double* out, int4 v, signed char after) { report(out, v.x, v.y, v.z, v.w, after); }
 
-__global__ void padded(double* out, char before, Padded p, int after) {
+__global__ void padded(double* out, signed char before, Padded p, int after) {
   report(out, before, p.tag, p.value, p.last, after);
 }
 
-__global__ void wide(double* out, char before, Wide w, char after) { report(out, before, w.value, after); }
+__global__ void wide(double* out, signed char before, Wide w, signed char after) { report(out, before, w.value, after); }
 
 __global__ void nested(double* out, Nested n) {
   report(out, n.flag, n.wide.x, n.wide.w, n.narrow.z, n.inner.tag, n.inner.value, n.inner.last, float(n.small),
@@ -54,7 +54,7 @@ __global__ void nested(double* out, Nested n) {
 
 __global__ void last(double* out, Span span) { report(out, span.data[span.length - 1]); }
 
-template <class Vector> struct Between { char before; Vector vector; char after; };
+template <class Vector> struct Between { signed char before; Vector vector; signed char after; };
 
 #define BETWEEN(name, Vector) \
   __global__ void between##name(double* out, Between<Vector> b) { \
