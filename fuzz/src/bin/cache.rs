@@ -1,6 +1,6 @@
 //! An entry of the compiler's cache: as a file, and as a body that has passed its checksum.
 #![no_main]
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 #[path = "../../../native/compiler/src/cache.rs"]
 mod cache;
