@@ -133,7 +133,7 @@ impl Transfer {
         let suits = match self.bytes {
             0 => false,
             // A small download is quicker through a ring, and copying it out costs less than asking what is pinned.
-            ..=plan::SMALL_COPY_BYTES => self.direction == Direction::Upload,
+            1..=plan::SMALL_COPY_BYTES => self.direction == Direction::Upload,
             _ => self.stream.device.is_pinned(host.address),
         };
         // SAFETY: `NativeMemory::new` was promised the range.
