@@ -127,11 +127,12 @@ impl Compilation {
         let headers: Vec<_> = self.unit.headers.iter().chain(&supplied).collect();
         match nvrtc.compile(&self.unit.main, &headers, &flags, &self.name_expressions, format) {
             Ok(product) => {
-                let (code, log, lowered_names) = (product.code, product.log, product.lowered_names);
+                let (code, log, lowered_names) =
+                    (product.code, self.unit.restore_names(&product.log), product.lowered_names);
                 Ok(Output { format, architecture, code, log, lowered_names, cached: false })
             }
             Err(Error::Rejected(log)) => {
-                let log = names::demangle_log(&self.unit.restore_directives(&log));
+                let log = names::demangle_log(&self.unit.restore_names(&log));
                 Err(Error::Rejected(supplements::with_advice(log, toolkit, self.device_runtime)))
             }
             Err(error) => Err(error),

@@ -118,9 +118,9 @@ struct Program<'a> {
 
 impl<'a> Program<'a> {
     fn new(nvrtc: &'a Nvrtc, main: &SourceFile, headers: &[&SourceFile]) -> Result<Self> {
-        let (text, name) = (os::c_string(&main.text)?, os::c_string(&main.name)?);
+        let (text, name) = (os::c_string(&main.text)?, os::c_string(main.name_for_nvrtc())?);
         let texts = CStrings::new(headers.iter().map(|header| &header.text))?;
-        let names = CStrings::new(headers.iter().map(|header| &header.name))?;
+        let names = CStrings::new(headers.iter().map(|header| header.name_for_nvrtc()))?;
         let (count, texts, names) = (headers.len() as c_int, texts.pointers().as_ptr(), names.pointers().as_ptr());
         let mut handle = ptr::null_mut();
         // SAFETY: both arrays hold `count` C strings, which NVRTC copies.

@@ -14,6 +14,18 @@ pub struct SourceFile {
     pub text: Vec<u8>,
 }
 
+impl SourceFile {
+    /// On Windows NVRTC takes a name to be in the system's code page, and then cannot find the file by it. So there
+    /// it is given ASCII.
+    pub(crate) fn name_for_nvrtc(&self) -> String {
+        let spell = |letter: char| match cfg!(windows) && !letter.is_ascii() {
+            true => format!("%{:x}%", u32::from(letter)),
+            false => letter.into(),
+        };
+        self.name.chars().map(spell).collect()
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Unit {
     pub(crate) main: SourceFile,
@@ -50,7 +62,7 @@ impl Unit {
                 let users = if standard::is_stand_in(&file) { None } else { find(&file.name, &name, quoted)? };
                 let operand = match users.or_else(|| standard::header(&name)) {
                     Some(header) => {
-                        let operand = format!("\"{}\"", header.name);
+                        let operand = format!("\"{}\"", header.name_for_nvrtc());
                         if known.insert(header.name.clone()) {
                             pending.push_back(header);
                         }
@@ -75,10 +87,12 @@ impl Unit {
         Ok(Self { main, headers: files, external, has_computed_include, requoted })
     }
 
-    /// Makes a log quote the directive for a missing file as its author wrote it.
-    pub(crate) fn restore_directives(&self, log: &str) -> String {
+    /// Makes a log name each file, and quote the directive for a missing one, as its author did.
+    pub(crate) fn restore_names(&self, log: &str) -> String {
+        let files = self.headers.iter().chain([&self.main]);
+        let log = files.fold(log.to_owned(), |log, file| log.replace(&file.name_for_nvrtc(), &file.name));
         let restore = |log: String, name| log.replace(&format!("include <{name}>"), &format!("include \"{name}\""));
-        self.requoted.iter().fold(log.to_owned(), restore)
+        self.requoted.iter().fold(log, restore)
     }
 }
 

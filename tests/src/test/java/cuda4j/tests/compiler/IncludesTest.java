@@ -28,8 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @NeedsToolkit
@@ -83,7 +81,12 @@ class IncludesTest {
   }
 
   @Test
-  @EnabledOnOs(value = OS.LINUX, disabledReason = "on Windows, NVRTC opens no path with an accent")
+  void aDiagnosticNamesAFileWithAnAccent() {
+    var source = CudaSource.of("été.cu", "#include \"à.h\"").withHeader("à.h", "int x = nope;");
+    assertThat(Fixtures.failure(source, Fixtures.DEFAULTS)).hasMessageContaining("à.h:1:");
+  }
+
+  @Test
   void filesAsEditorsSaveThemGiveTheSameCode() throws Exception {
     CudaSource clean = CudaSource.ofFile(copySample(folder, text -> text));
     CudaSource saved =
