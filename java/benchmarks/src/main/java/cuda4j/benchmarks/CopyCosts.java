@@ -77,13 +77,22 @@ public final class CopyCosts {
     long nanoseconds = 0;
     try (var threads = Files.newDirectoryStream(Path.of("/proc/self/task"))) {
       for (Path thread : threads) {
-        if (Files.readString(thread.resolve("comm")).startsWith("cuda4j")) {
+        if (isOurs(thread)) {
           nanoseconds +=
               Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
         }
       }
     }
     return nanoseconds;
+  }
+
+  private static boolean isOurs(Path thread) {
+    try {
+      return Files.readString(thread.resolve("comm")).startsWith("cuda4j");
+    } catch (IOException ended) {
+      // The JVM's threads come and go, and ours stay.
+      return false;
+    }
   }
 
   /** How much longer a collection keeps its caller than it takes. Good to a millisecond. */
