@@ -7,6 +7,8 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -43,9 +45,11 @@ public final class CopyCosts {
     print("pinnedBytes", CudaMemory.get().getPinnedBytes());
 
     Thread.sleep(SETTLING_MILLISECONDS);
-    long before = ourThreadsTime();
+    Map<Path, Long> before = timesOfOurThreads();
     Thread.sleep(1000);
-    print("processorPerIdleSecond", ourThreadsTime() - before);
+    Map<Path, Long> idle = timesOfOurThreads();
+    idle.replaceAll((thread, time) -> time - before.getOrDefault(thread, 0L));
+    print("processorPerIdleSecond", idle.values().stream().reduce(0L, Long::sum));
 
     collectionDelay();
     print("longestCollectionDelay", longestDelayDuring(copying));
@@ -73,26 +77,22 @@ public final class CopyCosts {
   }
 
   /** The process's own count is in hundredths of a second, and includes the JVM's compilers. */
-  private static long ourThreadsTime() throws IOException {
-    long nanoseconds = 0;
+  private static Map<Path, Long> timesOfOurThreads() throws IOException {
+    var times = new HashMap<Path, Long>();
     try (var threads = Files.newDirectoryStream(Path.of("/proc/self/task"))) {
       for (Path thread : threads) {
-        if (isOurs(thread)) {
-          nanoseconds +=
-              Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+        try {
+          if (Files.readString(thread.resolve("comm")).startsWith("cuda4j")) {
+            times.put(
+                thread,
+                Long.valueOf(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]));
+          }
+        } catch (IOException expected) {
+          // The thread has just ended.
         }
       }
     }
-    return nanoseconds;
-  }
-
-  private static boolean isOurs(Path thread) {
-    try {
-      return Files.readString(thread.resolve("comm")).startsWith("cuda4j");
-    } catch (IOException ended) {
-      // The JVM's threads come and go, and ours stay.
-      return false;
-    }
+    return times;
   }
 
   /** How much longer a collection keeps its caller than it takes. Good to a millisecond. */
