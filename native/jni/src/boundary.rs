@@ -39,7 +39,7 @@ impl From<jni::errors::Error> for Failure {
 
 /// Defines static native methods of one class. The class is named as in a JNI symbol, after `com_ibm_cuda_`, and is
 /// followed by the [`Numbering`] of its error codes. Each body gives a [`Result`]. Its first parameter is a name for
-/// the [`Env`], or `_`, or `()` if nothing that it calls or drops uses JNI, which saves a launch 20 nanoseconds.
+/// the [`Env`], or `_`, or `()` if nothing that it calls or drops uses JNI, which spares a launch setting one up.
 macro_rules! natives {
     ($class:ident, $numbering:ident; $(fn $name:ident($env:tt $(, $argument:ident: $type:ty)* $(,)?) $(-> $result:ty)? $body:block)*) => {$(
         #[allow(non_snake_case)]

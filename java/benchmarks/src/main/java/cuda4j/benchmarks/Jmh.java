@@ -28,7 +28,7 @@ final class Jmh {
     for (RunResult run : new Runner(options).run()) {
       String name = nameOf(run.getParams());
       double unit = (double) run.getParams().getTimeUnit().toNanos(1);
-      figures.put(name, median(overIterations(run, each -> unit / rates(each).sum())));
+      figures.put(name, Median.of(overIterations(run, each -> unit / rates(each).sum()).toArray()));
       if (run.getParams().getThreads() > 1) {
         figures.put(
             name + "/least-share", overIterations(run, Jmh::leastShare).min().orElseThrow());
@@ -54,11 +54,6 @@ final class Jmh {
       }
     }
     return failed;
-  }
-
-  static double median(DoubleStream values) {
-    double[] sorted = values.sorted().toArray();
-    return sorted[sorted.length / 2];
   }
 
   private static String nameOf(BenchmarkParams params) {

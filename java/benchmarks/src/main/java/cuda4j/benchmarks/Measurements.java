@@ -149,7 +149,7 @@ final class Measurements {
             (name, time) -> times.computeIfAbsent(name, first -> DoubleStream.builder()).add(time));
       }
     }
-    times.forEach((name, all) -> add(Map.of(name, Jmh.median(all.build()))));
+    times.forEach((name, all) -> add(Map.of(name, Median.of(all.build().toArray()))));
   }
 
   private boolean wants(Class<?> program) {

@@ -7,6 +7,7 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.profiling.Profile;
+import cuda4j.benchmarks.Median;
 import cuda4j.examples.Pipeline;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -46,9 +47,9 @@ public final class Agreement implements Callable<String> {
                     launch.run();
                   }
                 });
-        double expected = TracingCost.median(byEvents);
+        double expected = Median.of(byEvents);
         double traced =
-            TracingCost.median(
+            Median.of(
                 profile
                     .tasks()
                     .mapToDouble(task -> (double) task.getDurationNanos() / 1e3)

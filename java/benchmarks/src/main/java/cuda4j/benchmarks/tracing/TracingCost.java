@@ -1,5 +1,6 @@
 package cuda4j.benchmarks.tracing;
 
+import cuda4j.benchmarks.Median;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -7,7 +8,6 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,19 +86,15 @@ public final class TracingCost {
 
   private static void row(String name, double[] times, double[] off) {
     double more =
-        median(
+        Median.of(
             IntStream.range(0, ROUNDS).mapToDouble(round -> times[round] - off[round]).toArray());
     System.out.printf(
         Locale.ROOT,
         "%-34s%12.3f%+12.3f%+11.1f%%%n",
         name,
-        median(times) / 1e3,
+        Median.of(times) / 1e3,
         more / 1e3,
-        100 * more / median(off));
-  }
-
-  static double median(double[] values) {
-    return Arrays.stream(values).sorted().skip(values.length / 2).findFirst().orElseThrow();
+        100 * more / Median.of(off));
   }
 
   private String newFile() {

@@ -41,14 +41,7 @@ final class ArgumentCheck {
     for (int index = 0; index < Math.min(given, sizes.length); index++) {
       Kind kind = arguments.kind(index);
       if (kind != null && !fits(kind, arguments, index, sizes[index])) {
-        String cause =
-            "parameter "
-                + index
-                + " has "
-                + sizes[index]
-                + " bytes, and its argument is "
-                + describe(kind, arguments, index);
-        throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
+        throw unfit(index, "has " + sizes[index] + " bytes", describe(kind, arguments, index));
       }
       if (kind != null
           && isMistaken(kind, arguments.firstWord(index), kinds[index], sizes[index])) {
@@ -56,14 +49,7 @@ final class ArgumentCheck {
             kind == Kind.INTEGER
                 ? "the integer " + arguments.firstWord(index)
                 : "a " + kind.name().toLowerCase(Locale.ROOT);
-        String cause =
-            "parameter "
-                + index
-                + " is a "
-                + parameters.get(index)
-                + ", and its argument is "
-                + argument;
-        throw new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
+        throw unfit(index, "is a " + parameters.get(index), argument);
       }
     }
     if (given > sizes.length && !warnedOfSurplus.get() && !warnedOfSurplus.getAndSet(true)) {
@@ -76,6 +62,11 @@ final class ArgumentCheck {
               + " arguments; the surplus is ignored",
           null);
     }
+  }
+
+  private CudaException unfit(int index, String parameter, String argument) {
+    String cause = "parameter " + index + " " + parameter + ", and its argument is " + argument;
+    return new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
   }
 
   IllegalStateException closedBuffer(int index, CudaBuffer buffer) {

@@ -44,7 +44,7 @@ public final class CudaFunction {
   final Occupancy occupancy;
   private final NativeHandle module;
   private final Bindings bindings;
-  private final int @Nullable [] layout;
+  private final @Nullable KernelSignature signature;
   private final ArgumentCheck argumentCheck;
   private final StreamState defaultStream;
 
@@ -56,9 +56,9 @@ public final class CudaFunction {
     this.handle = handle;
     this.defaultStream = StreamState.defaultOf(deviceId);
     this.name = name;
-    this.layout = parameterLayout(handle);
-    this.argumentCheck =
-        new ArgumentCheck(name, layout == null ? null : KernelSignature.of(symbol(handle), layout));
+    int[] layout = parameterLayout(handle);
+    this.signature = layout == null ? null : KernelSignature.of(symbol(handle), layout);
+    this.argumentCheck = new ArgumentCheck(name, signature);
     this.occupancy = new Occupancy(this);
   }
 
@@ -72,12 +72,13 @@ public final class CudaFunction {
   }
 
   boolean hasSignature() {
-    return layout != null;
+    return signature != null;
   }
 
   KernelSignature getSignature() throws CudaException {
     try (NativeHandle.Use loaded = module.use()) {
-      return KernelSignature.of(symbol(handle), layout);
+      // Given no layout, this throws the reason.
+      return signature != null ? signature : KernelSignature.of(symbol(handle), null);
     }
   }
 
