@@ -1,11 +1,15 @@
 //! Running our code on the driver's callback thread, where a driver call could deadlock.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
-use std::sync::mpsc::{Sender, channel};
+use std::ptr::without_provenance_mut;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
+use parking_lot::Mutex;
 
 use crate::{Error, Result};
 
@@ -40,25 +44,73 @@ pub(crate) fn refuse_inside() -> Result<()> {
     Ok(())
 }
 
-/// Runs a release now, or in the background if this is a callback.
-pub(crate) fn outside(release: impl FnOnce() + Send + 'static) {
-    if INSIDE.get() { in_background(release) } else { contain(release) }
-}
-
-pub(crate) fn in_background(release: impl FnOnce() + Send + 'static) {
-    static DEFERRED: LazyLock<Sender<Callback>> = LazyLock::new(|| {
-        let (sender, queue) = channel::<Callback>();
-        let thread = std::thread::Builder::new().name("cuda4j-release".into());
-        if let Err(error) = thread.spawn(move || queue.iter().for_each(contain)) {
-            log::error!("what is closed in callbacks and captures will not be released: {error}");
-        }
-        sender
-    });
-    let _ = DEFERRED.send(Box::new(release));
+pub(crate) fn is_inside() -> bool {
+    INSIDE.get()
 }
 
 /// The panic hook has reported a panic already. It must not unwind into the driver, nor out of a `drop`, where a second
 /// one would abort the process.
-fn contain(work: impl FnOnce()) {
+pub(crate) fn contain(work: impl FnOnce()) {
     let _ = catch_unwind(AssertUnwindSafe(work));
+}
+
+type Repeating<A> = Arc<dyn Fn(A) + Send + Sync>;
+
+/// Callbacks that the driver may run many times. It gets a key and not an address, so a late call finds nothing.
+pub(crate) struct Registry<A>(Mutex<BTreeMap<usize, Repeating<A>>>);
+
+/// Keeps a callback in its registry.
+pub(crate) struct Key<A: 'static> {
+    registry: &'static Registry<A>,
+    number: usize,
+}
+
+impl<A> Registry<A> {
+    pub const fn new() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    pub fn add(&'static self, callback: impl Fn(A) + Send + Sync + 'static) -> Key<A> {
+        static NEXT: AtomicUsize = AtomicUsize::new(1);
+        let number = NEXT.fetch_add(1, Relaxed);
+        self.0.lock().insert(number, Arc::new(callback));
+        Key { registry: self, number }
+    }
+
+    pub fn run(&self, user_data: *mut c_void, argument: A) {
+        let found = self.0.lock().get(&user_data.addr()).cloned();
+        if let Some(callback) = found {
+            run_inside(move || callback(argument));
+        }
+    }
+}
+
+impl<A> Key<A> {
+    pub fn user_data(&self) -> *mut c_void {
+        without_provenance_mut(self.number)
+    }
+}
+
+impl<A> Drop for Key<A> {
+    fn drop(&mut self) {
+        let _dropped_after_the_lock = self.registry.0.lock().remove(&self.number);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_callback_runs_without_the_driver_and_only_while_its_key_lives() {
+        static REGISTRY: Registry<u64> = Registry::new();
+        let (sender, calls) = std::sync::mpsc::channel();
+        let key = REGISTRY.add(move |argument| sender.send((argument, refuse_inside().is_err())).unwrap());
+        let user_data = key.user_data();
+        REGISTRY.run(user_data, 1);
+        drop(key);
+        REGISTRY.run(user_data, 2);
+        assert_eq!(calls.try_iter().collect::<Vec<_>>(), [(1, true)]);
+        assert!(refuse_inside().is_ok());
+    }
 }

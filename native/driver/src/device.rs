@@ -1,6 +1,5 @@
 //! A device and its primary context.
 
-use std::ffi::CStr;
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{OnceLock, Weak};
@@ -11,7 +10,7 @@ use parking_lot::Mutex;
 
 use crate::graph::CaptureGate;
 use crate::staging::RingPool;
-use crate::sys::{Table, answer};
+use crate::sys::{Table, answer, text_answer};
 use crate::{Error, Pool, Result, System, callback};
 
 /// One device. Its primary context is made when first needed and is shared with other CUDA libraries in the process.
@@ -108,19 +107,9 @@ impl Device {
         ))
     }
 
-    /// Gives a resource back to the driver. Failure is logged, not returned, so that closing always works.
-    pub(crate) fn release(&'static self, free: impl FnOnce(&Table) -> Result<()> + Send + 'static) {
-        callback::outside(move || match self.enter(free) {
-            Err(error) if !error.is_fatal() && error.status() != CUDA_ERROR_DEINITIALIZED => {
-                log::warn!("{}", error.during(format_args!("release a resource of {self}")));
-            }
-            _ => {}
-        });
-    }
-
     /// Whether this process has used the device.
     pub(crate) fn is_started(&self) -> bool {
-        self.context.get().is_some()
+        self.started_context().is_some()
     }
 
     pub fn ordinal(&self) -> i32 {
@@ -132,10 +121,8 @@ impl Device {
     }
 
     pub fn name(&self) -> Result<String> {
-        let mut name = [0u8; 256];
-        // SAFETY: the length leaves the last byte a terminator.
-        unsafe { self.driver.cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, self.raw) }?;
-        Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+        // SAFETY: the text has room for that length.
+        text_answer(|name, length| unsafe { self.driver.cuDeviceGetName(name, length, self.raw) })
     }
 
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<i32> {

@@ -77,6 +77,11 @@ impl Error {
         )
     }
 
+    /// Whether the device has faulted or the driver is ending, so that nothing more runs and nothing needs releasing.
+    pub(crate) fn ends_all_work(&self) -> bool {
+        self.is_fatal() || self.0.status == CUDA_ERROR_DEINITIALIZED
+    }
+
     /// The operation and its cause, without the notes.
     pub(crate) fn headline(&self) -> String {
         match &self.0.operation {

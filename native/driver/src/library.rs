@@ -10,7 +10,7 @@ use crate::image::Image;
 use crate::jit::{JitSlots, JitUse};
 use crate::module::not_found;
 use crate::sys::{Table, answer, owned_text};
-use crate::{Device, Error, JitOptions, Module, Parameter, Result, System, callback};
+use crate::{Device, Error, JitOptions, Module, Parameter, Result, System, release};
 
 /// Kernels and variables for every device.
 pub struct Library {
@@ -122,10 +122,10 @@ impl Library {
 impl Drop for Library {
     fn drop(&mut self) {
         let (driver, raw, slots) = (self.driver, self.raw, self.slots.take());
-        callback::outside(move || {
+        release::outside_callbacks(move || {
             // SAFETY: this was the only owner; its modules hold it, so none is left.
             match unsafe { driver.cuLibraryUnload(raw) } {
-                Err(error) if !error.is_fatal() && error.status() != CUDA_ERROR_DEINITIALIZED => {
+                Err(error) if !error.ends_all_work() => {
                     log::warn!("{}", error.during("unload a library"));
                     std::mem::forget(slots);
                 }

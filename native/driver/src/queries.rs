@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use cuda4j_abi::*;
 
-use crate::sys::{answer, unless};
+use crate::sys::{answer, text_answer, unless};
 use crate::{Device, Result, System};
 
 /// The allocation that an address is in.
@@ -38,10 +38,8 @@ impl Device {
     }
 
     pub fn pci_bus_id(&self) -> Result<String> {
-        let mut id = [0u8; 32];
-        // SAFETY: the length leaves the last byte a terminator.
-        unsafe { self.driver.cuDeviceGetPCIBusId(id.as_mut_ptr().cast(), id.len() as c_int - 1, self.raw) }?;
-        Ok(CStr::from_bytes_until_nul(&id).unwrap_or_default().to_string_lossy().into_owned())
+        // SAFETY: the text has room for that length.
+        text_answer(|id, length| unsafe { self.driver.cuDeviceGetPCIBusId(id, length, self.raw) })
     }
 
     pub fn at_pci_bus_id(id: &CStr) -> Result<&'static Device> {

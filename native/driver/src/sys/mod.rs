@@ -19,6 +19,14 @@ pub(crate) fn answer<T: Default>(call: impl FnOnce(*mut T) -> Result<()>) -> Res
     Ok(value)
 }
 
+/// Runs a driver call that writes text of at most the length that it is given.
+pub(crate) fn text_answer(call: impl FnOnce(*mut c_char, c_int) -> Result<()>) -> Result<String> {
+    let mut text = [0u8; 256];
+    // The last byte stays a terminator.
+    call(text.as_mut_ptr().cast(), text.len() as c_int - 1)?;
+    Ok(CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy().into_owned())
+}
+
 /// `None` for a failure with `status`.
 pub(crate) fn unless<T>(status: CUresult, outcome: Result<T>) -> Result<Option<T>> {
     match outcome {

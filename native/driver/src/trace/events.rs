@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use super::now;
 use super::timer::{Effort, Harvest, Span};
 use super::work::Work;
+use crate::Result;
 use crate::sys::{Table, answer};
-use crate::{Result, System};
 
 const MOST_PENDING: usize = 16 << 10;
 /// The driver gives a difference as a `float` of milliseconds, which is good to 120 nanoseconds for this long.
@@ -104,18 +104,11 @@ impl Events {
     }
 
     pub fn collect(&self, effort: Effort) -> Harvest {
-        self.read_contexts(effort, |_| effort == Effort::Final);
+        self.read_contexts(effort);
         std::mem::take(&mut self.desk.lock().harvest)
     }
 
-    /// Gives up everything in the contexts that the program made, and perhaps in the primary ones.
-    pub fn leave_contexts(&self, primary_too: bool) {
-        let devices = System::get().map(System::devices).unwrap_or_default();
-        let is_primary = |context| devices.iter().any(|device| device.started_context() == Some(context));
-        self.read_contexts(Effort::Thorough, |context| primary_too || !is_primary(context));
-    }
-
-    fn read_contexts(&self, effort: Effort, leaves: impl Fn(CUcontext) -> bool) {
+    pub fn read_contexts(&self, effort: Effort) {
         let mut contexts = self.contexts.lock();
         let mut desk = self.desk.lock();
         for &context in desk.spare.keys() {
@@ -127,10 +120,10 @@ impl Events {
         }
         drop(desk);
 
+        let leaves = effort == Effort::Final;
         contexts.retain(|&raw, context| {
-            let leaves = leaves(raw);
             if leaves || !context.streams.is_empty() {
-                // SAFETY: a context is left before it ends, and the thread's own is put back.
+                // SAFETY: work is queued only in primary contexts, which never end, and the thread's own is put back.
                 unsafe {
                     let previous = answer(|previous| self.driver.cuCtxGetCurrent(previous));
                     let _ = self.driver.cuCtxSetCurrent(raw);

@@ -105,9 +105,10 @@ pub(crate) unsafe fn call(
     }
     // SAFETY: the caller's promise.
     let passed = unsafe { Passed::new(shape::of(symbol), arguments) };
-    if passed.signature.ends_something {
-        work::forget_kernels();
-        quietly(|| timer::before_ending(passed.signature.name));
+    match symbol {
+        Symbol::cuModuleUnload | Symbol::cuLibraryUnload => work::forget_kernels(),
+        Symbol::cuGreenCtxDestroy => quietly(timer::before_ending_a_partition),
+        _ => {}
     }
     if QUIET.get() {
         return make();

@@ -123,7 +123,7 @@ impl Session {
         quietly(|| {
             if self.purpose == Purpose::Profile && DRIVER.get().is_some() {
                 let devices = System::get().map(System::devices).unwrap_or_default();
-                for device in devices.iter().filter(|device| device.started_context().is_some()) {
+                for device in devices.iter().filter(|device| device.is_started()) {
                     let _ = device.synchronize();
                 }
             }

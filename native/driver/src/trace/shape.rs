@@ -63,8 +63,6 @@ pub(super) struct Signature {
     pub parameters: Vec<Parameter>,
     pub queues: Option<Queues>,
     pub stream: Option<Place>,
-    /// Whether the call may end the life of a kernel or a context.
-    pub ends_something: bool,
 }
 
 /// Where a number is among a call's arguments.
@@ -104,7 +102,6 @@ fn signature(index: usize) -> Signature {
         queues: Queues::of(name, &parameters),
         stream: Place::find(&parameters, &["stream", "hStream"]),
         parameters,
-        ends_something: ["Unload", "CtxDestroy", "CtxReset", "CtxRelease"].iter().any(|verb| name.ends_with(verb)),
     }
 }
 

@@ -110,10 +110,10 @@ impl Timer {
     }
 }
 
-/// Precedes a call of a function that may end a context.
-pub(super) fn before_ending(function: &str) {
-    if let Some(Timer::Events(events)) = running().filter(|_| function.contains("Ctx")) {
-        events.leave_contexts(function.contains("Primary"));
+/// Reads the events that were recorded in a partition's streams, while it is still there.
+pub(super) fn before_ending_a_partition() {
+    if let Some(Timer::Events(events)) = running() {
+        events.read_contexts(Effort::Thorough);
     }
 }
 

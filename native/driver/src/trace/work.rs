@@ -30,9 +30,9 @@ pub(super) struct Launch {
 impl Queues {
     pub fn of(function: &str, parameters: &[Parameter]) -> Option<Self> {
         let find = |names: [&str; 2]| Place::find(parameters, &names);
-        if function.starts_with("cuLaunchKernel") || function.starts_with("cuLaunchCooperativeKernel") {
+        if function.starts_with("cuLaunchKernel") {
             Some(Self::Kernel(Box::new(Launch {
-                function: find(["function", "f"]),
+                function: Place::find(parameters, &["function"]),
                 grid: [["gridX", "gridDimX"], ["gridY", "gridDimY"], ["gridZ", "gridDimZ"]].map(find),
                 block: [["blockX", "blockDimX"], ["blockY", "blockDimY"], ["blockZ", "blockDimZ"]].map(find),
                 shared_bytes: find(["sharedBytes", "sharedMemBytes"]),

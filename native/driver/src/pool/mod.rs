@@ -1,6 +1,7 @@
 //! Stream-ordered memory pools.
 
-mod roles;
+mod access;
+mod current;
 
 use std::sync::Arc;
 
