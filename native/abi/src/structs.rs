@@ -44,10 +44,10 @@ structs! {
         win32SecurityAttributes: *mut c_void, maxSize: usize, _reserved: [u8; 56],
     }
     CUDA_MEMCPY3D {
-        srcXInBytes: usize, srcY: usize, srcZ: usize, srcLOD: usize, srcMemoryType: CUmemorytype,
+        srcXInBytes: usize, srcY: usize, srcZ: usize, srcLOD: usize, srcMemoryType: CUmemorytype, _pad0: u32,
         srcHost: *const c_void, srcDevice: CUdeviceptr, srcArray: CUarray, _reserved0: usize, srcPitch: usize,
         srcHeight: usize,
-        dstXInBytes: usize, dstY: usize, dstZ: usize, dstLOD: usize, dstMemoryType: CUmemorytype,
+        dstXInBytes: usize, dstY: usize, dstZ: usize, dstLOD: usize, dstMemoryType: CUmemorytype, _pad1: u32,
         dstHost: *mut c_void, dstDevice: CUdeviceptr, dstArray: CUarray, _reserved1: usize, dstPitch: usize,
         dstHeight: usize,
         WidthInBytes: usize, Height: usize, Depth: usize,
@@ -83,6 +83,7 @@ structs! {
     }
     CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
     CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS { params: [u64; 9], flags: c_uint, _reserved: [c_uint; 16] }
+
     // Control
     CUdevResource { r#type: CUdevResourceType, _internal: [u32; 23], sm__smCount: c_uint, _rest: [u32; 11] }
     CUstreamBatchMemOpParams {

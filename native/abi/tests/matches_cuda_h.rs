@@ -13,6 +13,31 @@ macro_rules! list_signatures {
 }
 driver_functions!(list_signatures);
 
+/// Members of unions and inner structs, which cuda4j reaches through another member or as plain words.
+const MEMBERS_IN_WORDS: &[(&str, &str, usize)] = &[
+    ("CUDA_RESOURCE_DESC", "res.array.hArray", 8),
+    ("CUDA_RESOURCE_DESC", "res.mipmap.hMipmappedArray", 8),
+    ("CUDA_RESOURCE_DESC", "res.linear.devPtr", 8),
+    ("CUDA_RESOURCE_DESC", "res.linear.format", 16),
+    ("CUDA_RESOURCE_DESC", "res.linear.numChannels", 20),
+    ("CUDA_RESOURCE_DESC", "res.linear.sizeInBytes", 24),
+    ("CUlaunchAttributeValue", "clusterDim.z", 8),
+    ("CUlaunchAttributeValue", "preferredClusterDim.z", 8),
+    ("CUmemAllocationProp", "allocFlags.compressionType", 24),
+    ("CUmemAllocationProp", "allocFlags.gpuDirectRDMACapable", 25),
+    ("CUmemAllocationProp", "allocFlags.usage", 26),
+    ("CUarrayMapInfo", "subresource.sparseLevel.layer", 28),
+    ("CUarrayMapInfo", "subresource.sparseLevel.offsetX", 32),
+    ("CUarrayMapInfo", "subresource.sparseLevel.extentDepth", 52),
+    ("CUarrayMapInfo", "subresource.miptail.layer", 24),
+    ("CUarrayMapInfo", "subresource.miptail.size", 40),
+    ("CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS", "params.fence.value", 0),
+    ("CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS", "params.fence.value", 0),
+    ("CUstreamBatchMemOpParams", "writeValue.address", 8),
+    ("CUstreamBatchMemOpParams", "writeValue.value64", 16),
+    ("CUstreamBatchMemOpParams", "writeValue.flags", 24),
+];
+
 fn c_type(rust: &str) -> String {
     let rust = rust.trim();
     if let Some(pointer) = rust.strip_prefix('*') {
@@ -58,11 +83,10 @@ fn claims() -> Vec<String> {
             claims.push(format!("sizeof((({name} *) 0)->{field}) == {size}"));
         }
     }
-    let overlaid = [("array.hArray", "devPtr"), ("linear.devPtr", "devPtr"), ("linear.sizeInBytes", "width")];
-    for (member, ours) in overlaid {
-        let offset = |member: &str| format!("__builtin_offsetof(CUDA_RESOURCE_DESC, res.{member})");
-        claims.push(format!("{} == {}", offset(member), offset(&format!("pitch2D.{ours}"))));
+    for (name, member, offset) in MEMBERS_IN_WORDS {
+        claims.push(format!("__builtin_offsetof({name}, {member}) == {offset}"));
     }
+    claims.push("128 % _Alignof(CUtensorMap) == 0".into());
     claims.push(format!("CU_DEVICE_CPU == {CU_DEVICE_CPU}"));
     claims.extend(HANDLES.iter().map(|name| format!("sizeof({name}) == {}", size_of::<usize>())));
     claims.push(format!("sizeof(CUdevice) == {}", size_of::<CUdevice>()));

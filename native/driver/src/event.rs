@@ -11,7 +11,7 @@ pub struct Event {
     pub(crate) device: &'static Device,
     pub(crate) raw: CUevent,
     /// Keeps the original alive, if that is in another process.
-    pub(crate) _lease: Option<Lease>,
+    pub(crate) lease: Option<Lease>,
 }
 
 impl Event {
@@ -19,7 +19,7 @@ impl Event {
         // SAFETY: writes one handle.
         let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuEventCreate(raw, flags) }));
         let raw = raw.map_err(|error| error.during(format_args!("create an event with flags {flags}")))?;
-        Ok(Self { device, raw, _lease: None })
+        Ok(Self { device, raw, lease: None })
     }
 
     pub fn record(&self, stream: &Stream) -> Result<()> {
@@ -66,8 +66,11 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        let raw = self.raw;
-        // SAFETY: this was the only owner. The driver keeps a pending event until it completes.
-        self.device.release(move |driver| unsafe { driver.cuEventDestroy_v2(raw) });
+        let (raw, lease) = (self.raw, self.lease.take());
+        self.device.release(move |driver| {
+            let _ended_last = lease;
+            // SAFETY: this was the only owner. The driver keeps a pending event until it completes.
+            unsafe { driver.cuEventDestroy_v2(raw) }
+        });
     }
 }

@@ -9,7 +9,7 @@ use cuda4j_abi::*;
 use crate::callback::{self, Callback};
 use crate::control::Partition;
 use crate::sys::answer;
-use crate::{Device, Event, Result};
+use crate::{Device, Error, Event, Result};
 
 /// A queue of work on one device. Dropping it does not wait for that work.
 pub struct Stream {
@@ -77,6 +77,19 @@ impl Stream {
 
     /// The number and the graph of the capture that the stream is part of, whichever library began it.
     pub(crate) fn capture(&self) -> Result<Option<(u64, CUgraph)>> {
+        match self.capture_info()? {
+            (CU_STREAM_CAPTURE_STATUS_NONE, ..) => Ok(None),
+            (CU_STREAM_CAPTURE_STATUS_ACTIVE, id, graph) => Ok(Some((id, graph))),
+            _ => Err(Error::refused(CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, "an earlier error has ruined the capture")),
+        }
+    }
+
+    pub(crate) fn is_captured(&self) -> Result<bool> {
+        Ok(self.capture_info()?.0 != CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
+    /// The number and the graph mean something only while the capture is active.
+    fn capture_info(&self) -> Result<(CUstreamCaptureStatus, u64, CUgraph)> {
         let (mut id, mut graph) = (0, CUgraph::default());
         let status = self.device.enter(|driver| {
             // SAFETY: the stream is alive, three values are written, and the other results are optional.
@@ -84,11 +97,7 @@ impl Stream {
                 driver.cuStreamGetCaptureInfo_v2(self.raw, status, &raw mut id, &raw mut graph, null_mut(), null_mut())
             })
         })?;
-        Ok((status != CU_STREAM_CAPTURE_STATUS_NONE).then_some((id, graph)))
-    }
-
-    pub(crate) fn is_captured(&self) -> Result<bool> {
-        Ok(self.capture()?.is_some())
+        Ok((status, id, graph))
     }
 
     pub fn wait_for(&self, event: &Event) -> Result<()> {

@@ -104,7 +104,7 @@ impl Partition {
 
 fn divide(driver: &Table, all: &CUdevResource, parts: u32, size: u32) -> Result<Vec<CUdevResource>> {
     let total = all.sm__smCount;
-    if parts == 0 || u64::from(parts) * u64::from(size) > u64::from(total) {
+    if parts == 0 || u64::from(parts) * u64::from(size.max(1)) > u64::from(total) {
         return Err(Error::invalid(format_args!("there are {total} to divide")));
     }
     let (mut shares, mut made) = (vec![CUdevResource::default(); parts as usize], parts);

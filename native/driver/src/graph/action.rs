@@ -82,7 +82,7 @@ fn tagged<T: Copy>(kind: CUgraphNodeType, member: T) -> CUgraphNodeParams {
     const UNION: usize = std::mem::offset_of!(CUgraphNodeParams, conditional);
     const { assert!(UNION + size_of::<T>() < size_of::<CUgraphNodeParams>()) };
     let mut parameters = CUgraphNodeParams { r#type: kind, ..Default::default() };
-    // SAFETY: the member fits, and what it overwrites are numbers and raw pointers that only the driver reads.
+    // SAFETY: the member fits and has no padding, and what it overwrites are numbers and raw pointers that only the driver reads.
     unsafe { (&raw mut parameters).byte_add(UNION).cast::<T>().write(member) };
     parameters
 }
@@ -114,5 +114,18 @@ pub(super) unsafe fn dependencies(driver: &Table, node: CUgraphNode) -> Result<V
             driver.cuGraphNodeGetDependencies_v2(node, nodes.as_mut_ptr(), edges.as_mut_ptr(), &raw mut count)?;
         }
         Ok(nodes.into_iter().zip(edges).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_structs_that_are_written_over_a_union_have_no_padding() {
+        let members = STRUCTS.iter().filter(|(name, ..)| name.contains("_NODE_PARAMS") || *name == "CUDA_MEMCPY3D");
+        for (name, size, fields) in members {
+            assert_eq!(fields.iter().map(|(.., size)| size).sum::<usize>(), *size, "{name}");
+        }
     }
 }

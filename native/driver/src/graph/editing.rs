@@ -101,7 +101,7 @@ impl Graph {
             Ok(copy)
         });
         let copy = copied.map_err(|error| error.during("copy a graph"))?;
-        copy.deepen(self.nesting())?;
+        copy.deepen(self.nesting()?)?;
         Ok(copy)
     }
 

@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use cuda4j_abi::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::gate::Turn;
 use crate::sys::{Table, answer};
@@ -109,8 +109,14 @@ impl Graph {
         Ok(())
     }
 
-    pub(super) fn nesting(&self) -> usize {
-        self.shared.state.lock().nesting
+    /// Whoever has the lock may be in the driver, waiting for a callback.
+    fn lock(&self) -> Result<MutexGuard<'_, State>> {
+        callback::refuse_inside()?;
+        Ok(self.shared.state.lock())
+    }
+
+    pub(super) fn nesting(&self) -> Result<usize> {
+        Ok(self.lock()?.nesting)
     }
 
     /// Precedes adding something that reaches `levels` below this graph.
@@ -118,14 +124,13 @@ impl Graph {
         if self.level + levels > MOST_NESTING {
             return Err(Error::invalid(format_args!("children and bodies cannot nest more than {MOST_NESTING} deep")));
         }
-        let nesting = &mut self.shared.state.lock().nesting;
+        let nesting = &mut self.lock()?.nesting;
         *nesting = (self.level + levels).max(*nesting);
         Ok(())
     }
 
     fn edit<T>(&self, work: impl FnOnce(&Table, &mut State) -> Result<T>) -> Result<T> {
-        callback::refuse_inside()?;
-        let mut state = self.shared.state.lock();
+        let mut state = self.lock()?;
         if state.ruined || state.capture.is_some() {
             let cause =
                 if state.ruined { "a failed capture has ruined the graph" } else { "the graph is being captured" };
@@ -156,7 +161,7 @@ impl Graph {
     pub fn begin_capture(&self, stream: Arc<Stream>, after: Option<&[Step]>) -> Result<()> {
         // In the other modes, allocating or freeing during a capture ruins it.
         const MODE: CUstreamCaptureMode = CU_STREAM_CAPTURE_MODE_RELAXED;
-        if after.is_none() && self.shared.state.lock().parts.len() > 1 {
+        if self.lock()?.parts.len() > 1 && after.is_none() {
             return Err(Error::invalid("a body, or a graph that has one, cannot be replaced"));
         }
         let _turn = self.device().captures.begin_capture();
@@ -185,7 +190,7 @@ impl Graph {
 
     /// Ends the capture, whatever became of it, so that the stream works again.
     pub fn end_capture(&self) -> Result<Step> {
-        self.shared.state.lock().end_capture(self.device()).map_err(|error| error.during("end a capture"))
+        self.lock()?.end_capture(self.device()).map_err(|error| error.during("end a capture"))
     }
 
     fn add_node(
@@ -204,7 +209,7 @@ impl Graph {
     /// Adds a copy of `child` as it is now.
     pub fn add_child(&self, child: &Graph, after: &[Step]) -> Result<Step> {
         self.require_apart_from(child)?;
-        self.deepen(1 + child.nesting())?;
+        self.deepen(1 + child.nesting()?)?;
         let added = child.with_raw(|_, child| {
             // SAFETY: both graphs are alive and locked, and the nodes are this one's own.
             self.add_node(after, |driver, node, graph, nodes, count| unsafe {
@@ -269,7 +274,7 @@ impl Graph {
         let step = self.add_node(after, |driver, node, graph, nodes, count| unsafe {
             driver.cuGraphAddNode(node, graph, nodes, count, &raw mut parameters)
         })?;
-        let parts = &mut self.shared.state.lock().parts;
+        let parts = &mut self.lock()?.parts;
         // SAFETY: the driver has pointed this at the node's one body, which lives as long as the node.
         parts.push(Part { raw: unsafe { *parameters.conditional.phGraph_out }, steps: Vec::new() });
         Ok((step, Graph { shared: self.shared.clone(), part: parts.len() - 1, level: self.level + 1 }))
@@ -292,11 +297,13 @@ fn list(nodes: &[CUgraphNode]) -> *const CUgraphNode {
 impl State {
     fn end_capture(&mut self, device: &'static Device) -> Result<Step> {
         let stream = self.capture.as_ref().ok_or_else(|| Error::invalid("no capture has begun"))?.stream.raw;
-        let (mut status, mut last, mut count) = (0, null(), 0);
-        // SAFETY: the stream is alive, and the list that the driver lends is copied before the next call.
+        let (mut last, mut count) = (null(), 0);
+        // SAFETY: the stream is alive. The driver lends a list only for an active capture, and until the next call.
         let last = device.enter(|driver| unsafe {
-            let (status, none) = (&raw mut status, null_mut());
-            driver.cuStreamGetCaptureInfo_v2(stream, status, none, null_mut(), &raw mut last, &raw mut count)?;
+            let status = answer(|status| {
+                driver.cuStreamGetCaptureInfo_v2(stream, status, null_mut(), null_mut(), &raw mut last, &raw mut count)
+            })?;
+            let count = if status == CU_STREAM_CAPTURE_STATUS_ACTIVE { count } else { 0 };
             Ok((0..count).map(|index| *last.add(index)).collect())
         });
 

@@ -130,7 +130,7 @@ impl Event {
         let token = CUipcEventHandle { reserved: bytemuck::cast(parcel.token) };
         // SAFETY: the lease keeps the original alive, and one handle is written.
         let raw = device.enter(|driver| answer(|raw| unsafe { driver.cuIpcOpenEventHandle(raw, token) }));
-        Ok(Self { device, raw: raw.map_err(|error| error.during("import an event"))?, _lease: Some(lease) })
+        Ok(Self { device, raw: raw.map_err(|error| error.during("import an event"))?, lease: Some(lease) })
     }
 }
 
