@@ -1,10 +1,11 @@
-//! Asking whether a device has a feature, and refusing by its name in `com.ibm.cuda.DeviceFeature`.
+//! Asking whether a device has a feature, and refusing by its name in `com.ibm.cuda.DeviceFeature` or by the version of
+//! CUDA that it needs.
 
 use cuda4j_abi::*;
 
 use crate::control::BudgetWatch;
-use crate::sys::unless;
-use crate::{Device, Error, Result};
+use crate::sys::{missing, unless};
+use crate::{Device, Error, Result, System};
 
 impl Device {
     /// The lowest bit of `attribute`, or `None` if the driver is too old to know it.
@@ -28,6 +29,26 @@ impl Device {
         }
         let cause = format!("this needs DeviceFeature.{}, which {self} ({}) lacks", feature(attribute), self.name()?);
         Err(Error::refused(CUDA_ERROR_NOT_SUPPORTED, cause))
+    }
+}
+
+/// Precedes passing a constant that came after CUDA 11.8 to a function that came before, which would not say why it
+/// refuses.
+pub(crate) fn require_constant(name: &str, since: c_int) -> Result<()> {
+    if System::get()?.version() < since { Err(missing(name, since)) } else { Ok(()) }
+}
+
+/// For an attribute of a launch or of a stream.
+pub(crate) fn require_launch_attribute(id: CUlaunchAttributeID) -> Result<()> {
+    match id {
+        CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN => require_constant("CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN", 12000),
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => {
+            require_constant("CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT", 12050)
+        }
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION => {
+            require_constant("CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION", 12080)
+        }
+        _ => Ok(()),
     }
 }
 

@@ -3,6 +3,9 @@
 use cuda4j_abi::*;
 use smallvec::SmallVec;
 
+use crate::Result;
+use crate::features::require_launch_attribute;
+
 /// How many threads a launch has, and how much dynamic shared memory.
 #[derive(Clone, Copy)]
 pub struct LaunchShape {
@@ -75,9 +78,10 @@ impl LaunchShape {
         self,
         attributes: &[LaunchAttribute],
         stream: CUstream,
-        call: impl FnOnce(&CUlaunchConfig) -> T,
-    ) -> T {
+        call: impl FnOnce(&CUlaunchConfig) -> Result<T>,
+    ) -> Result<T> {
         let mut attributes: SmallVec<[_; 8]> = attributes.iter().map(|attribute| attribute.raw()).collect();
+        attributes.iter().try_for_each(|attribute| require_launch_attribute(attribute.id))?;
         call(&CUlaunchConfig {
             gridDimX: self.grid[0],
             gridDimY: self.grid[1],

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use cuda4j_abi::*;
 use parking_lot::Mutex;
 
+use crate::features::require_constant;
 use crate::sys::answer;
 use crate::{Device, Result, System};
 
@@ -21,6 +22,9 @@ impl Device {
     /// Gives the flags in `mask` the values in `flags`, whether or not the primary context exists yet.
     pub fn change_flags(&self, mask: CUctx_flags, flags: CUctx_flags) -> Result<()> {
         static CHANGE: Mutex<()> = Mutex::new(());
+        if flags & mask & CU_CTX_SYNC_MEMOPS != 0 {
+            require_constant("CU_CTX_SYNC_MEMOPS", 12010)?;
+        }
         let _alone = CHANGE.lock();
         // The driver reports the flag for mapping, which is always on, and refuses to be told it.
         let flags = self.context_state()?.0 & !(mask | CU_CTX_MAP_HOST) | flags & mask;

@@ -2,6 +2,7 @@
 
 use cuda4j_abi::*;
 
+use crate::features::require_launch_attribute;
 use crate::sys::answer;
 use crate::{Device, LaunchAttribute, Result, Stream};
 
@@ -48,11 +49,13 @@ impl Stream {
     }
 
     fn attribute(&self, id: CUlaunchAttributeID) -> Result<CUlaunchAttributeValue> {
+        require_launch_attribute(id)?;
         // SAFETY: the stream is alive, and one value is written.
         self.device.enter(|driver| answer(|value| unsafe { driver.cuStreamGetAttribute(self.raw, id, value) }))
     }
 
     fn set_attribute(&self, attribute: CUlaunchAttribute) -> Result<()> {
+        require_launch_attribute(attribute.id)?;
         // SAFETY: the stream is alive, and no attribute of a stream has a pointer that the driver follows.
         (self.device.enter(|driver| unsafe { driver.cuStreamSetAttribute(self.raw, attribute.id, &attribute.value) }))
             .map_err(|error| error.during("set an attribute of a stream"))

@@ -7,6 +7,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::action::Action;
 use super::{Graph, Step};
+use crate::features::require_constant;
 use crate::sys::{Table, answer};
 use crate::{Device, Result, Stream, callback};
 
@@ -24,12 +25,15 @@ pub struct Executable {
 
 impl Executable {
     pub fn new(origin: Arc<Graph>, flags: CUgraphInstantiate_flags) -> Result<Self> {
+        let for_kernels = flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH != 0;
+        if for_kernels {
+            require_constant("CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH", 12000)?;
+        }
         let raw = origin.with_raw(|driver, graph| {
             // SAFETY: the graph is alive and locked, and one handle is written.
             answer(|raw| unsafe { driver.cuGraphInstantiateWithFlags(raw, graph, flags.into()) })
         });
         let raw = raw.map_err(|error| {
-            let for_kernels = flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH != 0;
             error.during("instantiate a graph").with_note(if for_kernels { DEVICE_LAUNCH_RULE } else { "" })
         })?;
         Ok(Self { device: origin.device(), raw: Mutex::new(raw), origin })

@@ -5,11 +5,11 @@ mod table;
 
 use std::ffi::{CStr, c_char, c_int};
 
-use cuda4j_abi::CUresult;
+use cuda4j_abi::{CUDA_ERROR_NOT_SUPPORTED, CUresult};
 pub(crate) use locate::{Started, start};
 pub(crate) use table::Table;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// Runs a driver call that answers through one out-parameter.
 #[inline]
@@ -47,4 +47,11 @@ pub(crate) unsafe fn owned_text(text: *const c_char) -> Option<String> {
 /// Writes CUDA's number for a version, such as 12040, as people do: 12.4.
 pub(crate) fn version_text(version: c_int) -> String {
     format!("{}.{}", version / 1000, version % 1000 / 10)
+}
+
+/// The refusal of a function or a constant that is newer than the driver.
+#[cold]
+pub(crate) fn missing(name: &str, since: c_int) -> Error {
+    let cause = format!("this driver has no {name}, which needs CUDA {} or later", version_text(since));
+    Error::refused(CUDA_ERROR_NOT_SUPPORTED, cause)
 }

@@ -8,7 +8,7 @@ use std::ptr::null;
 use cuda4j_abi::*;
 use libloading::Library;
 
-use super::{owned_text, version_text};
+use super::{missing, owned_text};
 use crate::{Error, Result, callback, trace};
 
 macro_rules! define_table {
@@ -111,10 +111,4 @@ impl Table {
         }
         Error::from_driver(status, cause).with_note(detail.unwrap_or_default())
     }
-}
-
-#[cold]
-fn missing(symbol: &str, since: c_int) -> Error {
-    let cause = format!("this driver has no {symbol}, which needs CUDA {} or later", version_text(since));
-    Error::refused(CUDA_ERROR_NOT_SUPPORTED, cause)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use cuda4j_abi::*;
 use parking_lot::Mutex;
 
+use crate::features::require_constant;
 use crate::sys::{Table, answer};
 use crate::{Device, Error, Result};
 
@@ -48,6 +49,9 @@ impl Array {
         }
         if shape.Flags & CUDA_ARRAY3D_DEFERRED_MAPPING != 0 {
             device.require(CU_DEVICE_ATTRIBUTE_DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED)?;
+        }
+        if shape.Flags & CUDA_ARRAY3D_VIDEO_ENCODE_DECODE != 0 {
+            require_constant("CUDA_ARRAY3D_VIDEO_ENCODE_DECODE", 12050)?;
         }
         // SAFETY: reads the shape, and writes one handle.
         let raw = device.enter(|driver| unsafe {

@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The CPU device behind watched-driver.c, which counts its objects and fails a call on request. */
 final class WatchedDriver {
@@ -39,7 +41,11 @@ final class WatchedDriver {
           "BEGINS_IN_GRAPH",
           "cuStreamBeginCaptureToGraph",
           "ENDS_CAPTURE",
-          "cuStreamEndCapture");
+          "cuStreamEndCapture",
+          "TELLS_VERSION",
+          "cuDriverGetVersion",
+          "READS_ATTRIBUTE",
+          "cuDeviceGetAttribute");
 
   private static List<String> functions = List.of();
 
@@ -59,9 +65,17 @@ final class WatchedDriver {
 
   /** A JVM on the watched driver, which has two devices. */
   static ChildJvm install(Path folder) throws Exception {
-    Path library = folder.resolve("libwatched.so");
+    return install(folder.resolve("libwatched.so"), false);
+  }
+
+  /** The same, with only the functions and device attributes of CUDA 11.8. */
+  static ChildJvm installOldest(Path folder) throws Exception {
+    return install(folder.resolve("liboldest.so"), true);
+  }
+
+  private static ChildJvm install(Path library, boolean oldest) throws Exception {
     if (!Files.exists(library)) {
-      build(library);
+      build(library, oldest);
     }
     return new ChildJvm()
         .setting("driver", library.toString())
@@ -74,12 +88,16 @@ final class WatchedDriver {
     return device.isCpu() ? install(folder) : new ChildJvm();
   }
 
-  private static void build(Path library) throws Exception {
+  private static void build(Path library, boolean oldest) throws Exception {
     String platform = "linux-" + System.getProperty("os.arch").replace("amd64", "x86_64");
     byte[] packed = Resources.bytes("/com/ibm/cuda/internal/" + platform + "/libcuda4j_cpu.so");
     Path device = Files.write(library.resolveSibling("device.so"), packed);
-    List<String> names = CLibrary.exports(device);
+    List<String> names = new ArrayList<>(CLibrary.exports(device));
+    if (oldest) {
+      names.removeAll(functionsSince12());
+    }
     var source = new StringBuilder("#define CPU_DEVICE \"" + device + "\"\n");
+    source.append("#define OLDEST " + (oldest ? 1 : 0) + "\n");
     source.append(Resources.text("watched-driver.c"));
     for (int number = 0; number < names.size(); number++) {
       String name = names.get(number);
@@ -87,6 +105,14 @@ final class WatchedDriver {
     }
     Files.write(Path.of(library + ".txt"), names);
     CLibrary.build(library, source.toString());
+  }
+
+  private static List<String> functionsSince12() {
+    return Pattern.compile("1[2-9]\\d{3} fn (\\w+)")
+        .matcher(Resources.text("../coverage/functions.rs"))
+        .results()
+        .map(match -> match.group(1))
+        .toList();
   }
 
   private static String roleOf(String function) {

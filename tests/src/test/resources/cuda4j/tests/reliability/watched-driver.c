@@ -28,7 +28,11 @@ enum Role {
   BEGINS_NEW_GRAPH,
   BEGINS_IN_GRAPH,
   ENDS_CAPTURE,
+  TELLS_VERSION,
+  READS_ATTRIBUTE,
 };
+
+enum { OLDEST_VERSION = 11080, OLDEST_ATTRIBUTE_COUNT = 125, INVALID_VALUE = 1 };
 
 // Two objects may have one handle, as a mapping and its range do. They end newest first.
 struct Object {
@@ -84,6 +88,9 @@ static intptr_t watch(int function, enum Role role, Entry entry, PARAMETERS) {
   if (role == INFALLIBLE) {
     return entry(ARGUMENTS);
   }
+  if (OLDEST && role == READS_ATTRIBUTE && (int)b >= OLDEST_ATTRIBUTE_COUNT) {
+    return INVALID_VALUE;
+  }
   int fails = calls_before_failure >= 0 && calls_before_failure-- == 0;
   if (fails) {
     failed_function = function;
@@ -103,6 +110,7 @@ static intptr_t watch(int function, enum Role role, Entry entry, PARAMETERS) {
       case BEGINS_NEW_GRAPH: add(~a, function, 0); break;
       case BEGINS_IN_GRAPH: add(~a, function, b); break;
       case ENDS_CAPTURE: if (!graph) add(*(intptr_t *)b, function, 0); break;
+      case TELLS_VERSION: if (OLDEST) *(int *)a = OLDEST_VERSION; break;
       default: break;
     }
   } else if (graph) {
