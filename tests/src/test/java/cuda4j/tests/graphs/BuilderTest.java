@@ -22,6 +22,7 @@ import com.ibm.cuda.CudaMemoryPool;
 import cuda4j.tests.support.Gate;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.OnStreams;
+import cuda4j.tests.support.Threads;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -202,5 +203,40 @@ class BuilderTest extends OnStreams {
     builder.close();
     graph.launch(stream);
     assertAll(1, out);
+  }
+
+  @Test
+  void aCloseThatRacesWithAdditionsReleasesEveryNode() throws Exception {
+    var pool = own(new CudaMemoryPool(device));
+    for (int round = 0; round < 50; round++) {
+      var shared = new CudaGraphBuilder(device);
+      try (CudaBuffer held = pool.allocate(BYTES, stream)) {
+        Threads.together(
+            2,
+            number -> {
+              if (number == 0) {
+                untilAccepted(() -> shared.fillInt(held, 1));
+              } else {
+                untilAccepted(shared::close);
+              }
+            });
+      }
+    }
+    device.synchronize();
+    assertEquals(0, pool.getStatistics().usedBytes());
+  }
+
+  /** Repeats a call while another thread has the builder. */
+  private static void untilAccepted(Threads.Work call) throws Exception {
+    while (true) {
+      try {
+        call.run();
+        return;
+      } catch (IllegalStateException refusal) {
+        if (refusal.getMessage().endsWith("is closed")) {
+          return;
+        }
+      }
+    }
   }
 }

@@ -9,8 +9,11 @@ import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaMemoryPool;
 import com.ibm.cuda.CudaMemoryPool.Reuse;
 import com.ibm.cuda.MemoryAccess;
+import com.ibm.cuda.internal.NativeHandle;
 import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -42,6 +45,21 @@ class PoolRolesTest extends OnStreams {
     CudaBuffer buffer = own(current.allocate(BYTES, stream));
     stream.fillInt(buffer, 5);
     assertAll(5, buffer);
+  }
+
+  @Test
+  void anotherLibrarysThresholdOfAllOnesReadsAsNoLimit() throws Exception {
+    int releaseThreshold = 4;
+    var pool = own(new CudaMemoryPool(device));
+    Field handle = CudaMemoryPool.class.getDeclaredField("handle");
+    Method set =
+        CudaMemoryPool.class.getDeclaredMethod("setAttribute", long.class, int.class, long.class);
+    handle.setAccessible(true);
+    set.setAccessible(true);
+    try (NativeHandle.Use use = ((NativeHandle) handle.get(pool)).use()) {
+      set.invoke(null, use.value(), releaseThreshold, -1L);
+    }
+    assertEquals(Long.MAX_VALUE, pool.getReleaseThreshold());
   }
 
   @ParameterizedTest

@@ -1,6 +1,7 @@
 package cuda4j.tests.reliability;
 
 import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.CudaAssertions.assertMentions;
 import static cuda4j.tests.support.OnStreams.newStream;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -13,13 +14,16 @@ import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGraphBuilder;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.junit.DeviceTest;
+import com.ibm.cuda.profiling.Profile;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Gate;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.Threads;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -107,6 +111,33 @@ class CallbackHazardsTest {
                 refusedBehindAFullQueue(home, asANewGuest, () -> guest.fillInt(buffer, 0));
               }
             });
+  }
+
+  @Test
+  void aCallbackIsRefusedAProfileWhoseStopWaitsForIt() throws Exception {
+    new ChildJvm()
+        .setting("driver", "cpu")
+        .timeout(Duration.ofSeconds(40))
+        .run(
+            () -> {
+              var device = new CudaDevice(0);
+              var refusal = new CompletableFuture<CudaException>();
+              Profile.Recording recording = Profile.start();
+              try (Gate gate = Gate.on(device)) {
+                device.addCallback(
+                    () -> refusal.complete(assertCode(CudaError.NotPermitted, recording::stop)));
+                Future<?> stopped =
+                    Threads.startUntil(CallbackHazardsTest::isStoppingATrace, recording::stop);
+                gate.open();
+                stopped.get();
+              }
+              assertMentions(refusal.get().getMessage(), "callback");
+            });
+  }
+
+  private static boolean isStoppingATrace(Thread thread) {
+    return Arrays.stream(thread.getStackTrace())
+        .anyMatch(frame -> frame.isNativeMethod() && frame.getMethodName().equals("stop"));
   }
 
   /**

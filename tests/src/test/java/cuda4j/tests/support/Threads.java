@@ -5,10 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 
 /** Runs parts of a test on new threads, and brings their failures back. */
 public final class Threads {
@@ -33,6 +35,26 @@ public final class Threads {
     thread.setDaemon(true);
     thread.start();
     return task;
+  }
+
+  /** Starts the work, and returns once it has ended or its thread meets a condition. */
+  public static Future<?> startUntil(Predicate<Thread> condition, Work work) throws Exception {
+    var thread = new CompletableFuture<Thread>();
+    Future<?> outcome =
+        start(
+            () -> {
+              thread.complete(Thread.currentThread());
+              work.run();
+            });
+    while (!outcome.isDone() && !condition.test(thread.get())) {
+      Thread.sleep(1);
+    }
+    return outcome;
+  }
+
+  /** Starts the work, and returns once it has ended or waits for a turn to capture or to wait. */
+  public static Future<?> startUntilQueued(Work work) throws Exception {
+    return startUntil(thread -> thread.getState() == Thread.State.TIMED_WAITING, work);
   }
 
   public static void onNewThread(Work work) throws Exception {

@@ -13,6 +13,7 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraph;
+import com.ibm.cuda.CudaGraphBuilder;
 import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaKernel.Parameters;
@@ -65,6 +66,23 @@ class LifetimeTest extends WithTextures {
     buffer.close();
     filled(kind, -1);
     assertEquals(7, sample(texture, Read.INDEX, 3)[0]);
+  }
+
+  @Test
+  void aTextureKeepsAGraphsOwnBuffer() throws Exception {
+    assumeTrue(device.isCpu(), "a GPU need not take an address before a launch has mapped it");
+    CudaKernel sample = kernel("sample");
+    CudaBuffer place = floats(3, 0, 0, 0);
+    var builder = own(new CudaGraphBuilder(device));
+    CudaBuffer scratch = builder.allocate(64);
+    var texture = own(TextureObject.of(scratch, TexelFormat.FLOAT32, NEAREST));
+    var filled = builder.fillInt(scratch, Float.floatToIntBits(7));
+    scratch.close();
+    var overwritten = builder.fillInt(builder.allocate(64), -1, filled);
+    var parameters = new Parameters(texture, Read.INDEX.code(), place, out);
+    builder.kernel(sample, ONE_THREAD, parameters, overwritten);
+    own(builder.build()).launch(stream);
+    assertEquals(7, floatsOf(out, 1)[0]);
   }
 
   @Test

@@ -670,10 +670,11 @@ public final class CudaDevice {
    * Waits for the work queued so far in all streams of the device, and for captures on other
    * threads to end.
    *
-   * @throws CudaException if that work failed
+   * @throws CudaException if that work failed, if this thread is capturing on the device, or if
+   *     none of the other threads' captures ends for 10 seconds
    */
   public void synchronize() throws CudaException {
-    try (CaptureTurns.Turn turn = CaptureTurns.toWait(deviceId)) {
+    try (CaptureTurns.Turn turn = CaptureTurns.of(deviceId).toWait()) {
       synchronize(deviceId);
     }
   }

@@ -6,6 +6,7 @@ import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.internal.Allocation;
 import com.ibm.cuda.internal.Callbacks;
 import com.ibm.cuda.internal.Capture;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.Flight;
 import com.ibm.cuda.internal.Holdings;
 import com.ibm.cuda.internal.NativeHandle;
@@ -69,7 +70,7 @@ public final class CudaGraph implements AutoCloseable {
   private NativeHandle description;
   private Holdings holdings;
   private final Map<Node, Holdings> nodes;
-  private List<Allocation.Tracker> pooled = List.of();
+  private List<Allocation.Tracker> trackers = List.of();
   private @Nullable CudaStream streamForUpdates;
 
   /** On success, takes ownership of the description and of all the holdings. */
@@ -86,7 +87,7 @@ public final class CudaGraph implements AutoCloseable {
     this.holdings = holdings;
     this.captured = nodes == null;
     this.nodes = nodes == null ? Map.of() : new HashMap<>(nodes);
-    findPooled();
+    findTrackers();
     try (NativeHandle.Use graph = description.use()) {
       long made =
           NativeGraph.instantiate(
@@ -101,9 +102,10 @@ public final class CudaGraph implements AutoCloseable {
    * Makes a graph of what some code queues, without running any of it.
    *
    * <p>Only work in the given stream is captured, and in streams that {@link CudaStream#waitFor
-   * wait for} an event recorded in it; it must wait for those in turn before the code returns.
-   * Anything else, such as a buffer's own copies and fills, happens at once. If the code throws,
-   * the capture ends and the exception is passed on.
+   * wait for} an event recorded in it; it must wait for those in turn before the code returns. Give
+   * them {@link CudaStream#FLAG_NON_BLOCKING}, or any use of the default stream meanwhile makes the
+   * capture fail. Anything else, such as a buffer's own copies and fills, happens at once. If the
+   * code throws, the capture ends and the exception is passed on.
    *
    * @param device where the graph will run
    * @param work the code
@@ -162,14 +164,14 @@ public final class CudaGraph implements AutoCloseable {
    */
   public void launch(CudaStream stream) throws CudaException {
     // What the graph holds is released after a wait for its own device, and no other.
-    stream.checkOn(device, "graph");
+    stream.state.checkOn(device.getDeviceId(), "graph");
     stream.state.refuseInCapture("launch a graph, rather than add it as a builder's child,");
     try (NativeHandle.Use graph = executable.use();
         NativeHandle.Use queue = stream.state.handle.use()) {
       lock();
       try {
-        for (Allocation.Tracker memory : pooled) {
-          memory.usedIn(stream.state);
+        for (Allocation.Tracker tracker : trackers) {
+          tracker.usedIn(stream.state);
         }
         Object flight = Flight.beginLaunch();
         NativeGraph.launch(stream.state.deviceId, queue.value(), graph.value());
@@ -188,7 +190,7 @@ public final class CudaGraph implements AutoCloseable {
    * @see DeviceFeature#GRAPH_NODES
    */
   public void upload(CudaStream stream) throws CudaException {
-    stream.checkOn(device, "graph");
+    stream.state.checkOn(device.getDeviceId(), "graph");
     stream.state.refuseInCapture("upload a graph");
     try (NativeHandle.Use graph = executable.use();
         NativeHandle.Use queue = stream.state.handle.use()) {
@@ -219,7 +221,7 @@ public final class CudaGraph implements AutoCloseable {
         NativeGraph.update(graph.value(), like.value());
         description = draft.exchange(description);
         holdings = draft.exchange(holdings);
-        findPooled();
+        findTrackers();
       } finally {
         lock.unlock();
       }
@@ -239,7 +241,8 @@ public final class CudaGraph implements AutoCloseable {
   public void update(KernelNode node, CudaGrid grid, Parameters parameters) throws CudaException {
     Objects.requireNonNull(node, "node");
     try (NativeHandle.Use graph = executable.use();
-        Draft draft = new Draft(device)) {
+        Draft draft = new Draft(device);
+        CaptureTurns.Turn turn = CaptureTurns.of(device.getDeviceId()).toCapture()) {
       lock();
       try (NativeHandle.Use like = draft.description.use()) {
         Holdings earlier = holdingsOf(node);
@@ -252,7 +255,7 @@ public final class CudaGraph implements AutoCloseable {
                 stream -> node.kernel.launch(grid.withStream(stream), parameters));
         NativeGraph.updateKernel(graph.value(), node.step, like.value(), step);
         nodes.put(node, draft.exchange(earlier));
-        findPooled();
+        findTrackers();
       } finally {
         lock.unlock();
       }
@@ -292,7 +295,7 @@ public final class CudaGraph implements AutoCloseable {
       nodes.put(node, draft.exchange(earlier));
       return node;
     } finally {
-      findPooled();
+      findTrackers();
       lock.unlock();
     }
   }
@@ -450,11 +453,11 @@ public final class CudaGraph implements AutoCloseable {
     }
   }
 
-  private void findPooled() {
+  private void findTrackers() {
     Holdings all = new Holdings();
     holdings.trackers().forEach(all::follow);
     nodes.values().forEach(node -> node.trackers().forEach(all::follow));
-    pooled = all.trackers();
+    trackers = all.trackers();
   }
 
   /** No other call is running by now. */

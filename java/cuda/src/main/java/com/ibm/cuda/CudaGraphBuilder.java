@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -83,11 +84,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
   }
 
   private interface Addition {
-    int add(long graph, int[] after) throws CudaException;
-  }
-
-  private interface NodeMaker<N extends Node> {
-    N make(Holdings holdings) throws CudaException;
+    int add(long graph, int[] after, Holdings holdings) throws CudaException;
   }
 
   private interface Change {
@@ -143,7 +140,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
   public KernelNode kernel(CudaKernel kernel, CudaGrid grid, Parameters parameters, Node... after)
       throws CudaException {
     CudaGraph.Work launch = stream -> kernel.launch(grid.withStream(stream), parameters);
-    return updatable(holdings -> new KernelNode(this, capture(launch, holdings, after), kernel));
+    return updatable(after, capturing(launch), step -> new KernelNode(this, step, kernel));
   }
 
   /**
@@ -235,13 +232,10 @@ public final class CudaGraphBuilder implements AutoCloseable {
    * @throws CudaException if the node is refused
    */
   public Node child(CudaGraph child, Node... after) throws CudaException {
-    return updatable(
-        holdings -> {
-          Addition addition =
-              (graph, steps) ->
-                  child.describeTo(holdings, source -> NativeGraph.addChild(graph, source, steps));
-          return new Node(this, addStep(after, addition));
-        });
+    Addition addition =
+        (graph, steps, holdings) ->
+            child.describeTo(holdings, source -> NativeGraph.addChild(graph, source, steps));
+    return updatable(after, addition, step -> new Node(this, step));
   }
 
   /**
@@ -255,13 +249,13 @@ public final class CudaGraphBuilder implements AutoCloseable {
    */
   public Node add(CudaGraph.Work work, Node... after) throws CudaException {
     Objects.requireNonNull(work, "work");
-    return updatable(holdings -> new Node(this, capture(work, holdings, after)));
+    return updatable(after, capturing(work), step -> new Node(this, step));
   }
 
   /**
    * Adds an allocation: scratch memory that exists only during each launch. The nodes that are
    * added until the buffer is closed, or the graph is built, may use it. They come after the
-   * allocation, and the memory is freed after them.
+   * allocation, and the memory is freed after them. A texture of the buffer keeps it as usual.
    *
    * @param byteCount its size, above 0
    * @return a buffer for this graph's nodes alone
@@ -389,8 +383,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
           if (whole.unusedConditions > 0) {
             throw new IllegalStateException("a condition was made that no conditional node uses");
           }
-          whole.memory.closeBuffers();
-          whole.memory.freeClosed(raw);
+          whole.memory.freeAll(raw);
           CudaGraph built = new CudaGraph(whole.device, graph, whole.holdings, whole.nodes, chosen);
           finished = true;
           return built;
@@ -430,19 +423,24 @@ public final class CudaGraphBuilder implements AutoCloseable {
   }
 
   /** A node that can be updated keeps its own things, so that it can let them go. */
-  private <N extends Node> N updatable(NodeMaker<N> maker) throws CudaException {
-    if (isBody) {
-      return maker.make(whole.holdings);
-    }
-    Holdings holdings = new Holdings();
-    try {
-      N node = maker.make(holdings);
-      whole.nodes.put(node, holdings);
-      return node;
-    } catch (Throwable thrown) {
-      holdings.release();
-      throw thrown;
-    }
+  private <N extends Node> N updatable(Node[] after, Addition addition, IntFunction<N> maker)
+      throws CudaException {
+    int[] given = stepsOf(after);
+    return edit(
+        raw -> {
+          if (isBody) {
+            return maker.apply(addStep(raw, given, addition, whole.holdings));
+          }
+          Holdings holdings = new Holdings();
+          try {
+            N node = maker.apply(addStep(raw, given, addition, holdings));
+            whole.nodes.put(node, holdings);
+            return node;
+          } catch (Throwable thrown) {
+            holdings.release();
+            throw thrown;
+          }
+        });
   }
 
   private Node conditional(Condition condition, boolean repeat, Body body, Node[] after)
@@ -453,7 +451,7 @@ public final class CudaGraphBuilder implements AutoCloseable {
           "the condition is another builder's, or already has its node");
     }
     Addition addition =
-        (raw, steps) -> {
+        (raw, steps, holdings) -> {
           long[] inner = {0};
           int step = NativeGraph.addConditional(raw, condition.handle, repeat, steps, inner);
           condition.used = true;
@@ -467,33 +465,32 @@ public final class CudaGraphBuilder implements AutoCloseable {
           }
           return step;
         };
-    return new Node(this, addStep(after, addition));
+    int[] given = stepsOf(after);
+    return new Node(this, edit(raw -> addStep(raw, given, addition, whole.holdings)));
   }
 
-  private int capture(CudaGraph.Work work, Holdings holdings, Node[] after) throws CudaException {
-    return addStep(
-        after,
-        (raw, steps) -> {
-          try (CudaStream stream = NativeGraph.streamForCapture(whole.device)) {
-            return NativeGraph.capture(
-                graph, stream, steps, new Capture(holdings, whole.memory), work);
-          }
-        });
+  private Addition capturing(CudaGraph.Work work) {
+    return (raw, steps, holdings) -> {
+      try (CudaStream stream = NativeGraph.streamForCapture(whole.device)) {
+        return NativeGraph.capture(graph, stream, steps, new Capture(holdings, whole.memory), work);
+      }
+    };
   }
 
-  private int addStep(Node[] after, Addition addition) throws CudaException {
-    int[] given = Arrays.stream(after).mapToInt(this::stepOf).toArray();
-    return edit(
-        raw -> {
-          // A body is ordered against the allocations by its conditional node.
-          IntStream allocations = isBody ? IntStream.empty() : whole.memory.prerequisites(raw);
-          int step =
-              addition.add(raw, IntStream.concat(Arrays.stream(given), allocations).toArray());
-          if (!isBody) {
-            whole.memory.added(step);
-          }
-          return step;
-        });
+  private int addStep(long raw, int[] after, Addition addition, Holdings holdings)
+      throws CudaException {
+    // A body is ordered against the allocations by its conditional node.
+    if (isBody) {
+      return addition.add(raw, after, holdings);
+    }
+    IntStream earlier = IntStream.concat(Arrays.stream(after), whole.memory.prerequisites(raw));
+    int step = addition.add(raw, earlier.toArray(), holdings);
+    whole.memory.added(step);
+    return step;
+  }
+
+  private int[] stepsOf(Node[] nodes) {
+    return Arrays.stream(nodes).mapToInt(this::stepOf).toArray();
   }
 
   private int stepOf(Node node) {

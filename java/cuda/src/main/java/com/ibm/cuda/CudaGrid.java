@@ -306,7 +306,7 @@ public final class CudaGrid {
     if (!(fraction >= 0 && fraction <= 1)) {
       throw new IllegalArgumentException("the fraction must be from 0 to 1, but is " + fraction);
     }
-    buffer.use().close();
+    buffer.checkOpen();
     return with(
         Attribute.ACCESS_POLICY_WINDOW,
         buffer.address,

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A launch is refused if it has too few arguments, a {@code double} for a {@code float} or the
  * reverse, an integer that does not fit, a record of another size, or a closed buffer. An integer
  * of another width is accepted if its value fits, and surplus arguments are ignored with one
- * warning. The driver reports only the sizes of parameters, so an {@code int} for a {@code float}
- * passes as its bits. Drivers before CUDA 12.4 report nothing, and missing arguments are then 0.
+ * warning. A C++ kernel's symbol tells its types, so there {@code 2} for a {@code float} is refused
+ * too. An {@code extern "C"} kernel tells only sizes, so there an {@code int} for a {@code float}
+ * passes as its bits. Drivers before CUDA 12.4 tell nothing, and missing arguments are then 0.
  */
 public class CudaKernel {
   /**

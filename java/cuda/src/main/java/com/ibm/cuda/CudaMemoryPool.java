@@ -178,7 +178,7 @@ public final class CudaMemoryPool implements AutoCloseable {
   public CudaBuffer allocate(long byteCount, CudaStream stream) throws CudaException {
     CudaBuffer.checkSize(byteCount);
     int deviceId = device.getDeviceId();
-    stream.checkOn(device, "pool");
+    stream.state.checkOn(deviceId, "pool");
     if (stream.state.capture() != null) {
       try (CudaStream outside = new CudaStream(device, CudaStream.FLAG_NON_BLOCKING, 0)) {
         return allocate(byteCount, outside);
@@ -195,14 +195,17 @@ public final class CudaMemoryPool implements AutoCloseable {
   }
 
   /**
-   * Gives the limit that {@link #setReleaseThreshold} set.
+   * Gives the limit that {@link #setReleaseThreshold} or another library set.
    *
-   * @return the limit in bytes, at first {@link Long#MAX_VALUE}
+   * @return the limit in bytes, or {@link Long#MAX_VALUE} for none, as in a pool that cuda4j has
+   *     just made
    * @throws CudaException if the device cannot be used
    */
   public long getReleaseThreshold() throws CudaException {
     try (NativeHandle.Use pool = handle.use()) {
-      return getAttribute(pool.value(), RELEASE_THRESHOLD);
+      // The driver's number is unsigned, and other libraries set all its bits to mean no limit.
+      long limit = getAttribute(pool.value(), RELEASE_THRESHOLD);
+      return limit < 0 ? Long.MAX_VALUE : limit;
     }
   }
 

@@ -57,10 +57,6 @@ public final class CudaModule implements AutoCloseable {
     T find(long module) throws CudaException;
   }
 
-  static {
-    ModuleSource.setAttacher((module, source) -> module.source = source);
-  }
-
   final int deviceId;
   private final NativeHandle handle;
   private final Bindings bindings = new Bindings();
@@ -74,7 +70,7 @@ public final class CudaModule implements AutoCloseable {
    */
   private final Map<String, CudaModule> instantiations = new ConcurrentHashMap<>();
 
-  private volatile @Nullable ModuleSource source;
+  volatile @Nullable ModuleSource source;
 
   /**
    * Loads a module.
@@ -289,7 +285,12 @@ public final class CudaModule implements AutoCloseable {
    */
   public CudaSurface getSurface(String name) throws CudaException {
     return find(
-        surfaces, name, module -> new CudaSurface(this, name, getSurface(deviceId, module, name)));
+        surfaces,
+        name,
+        module -> {
+          getSurface(deviceId, module, name); // It throws if there is none.
+          return new CudaSurface(this, name);
+        });
   }
 
   /**
@@ -301,7 +302,12 @@ public final class CudaModule implements AutoCloseable {
    */
   public CudaTexture getTexture(String name) throws CudaException {
     return find(
-        textures, name, module -> new CudaTexture(this, name, getTexture(deviceId, module, name)));
+        textures,
+        name,
+        module -> {
+          getTexture(deviceId, module, name); // It throws if there is none.
+          return new CudaTexture(this, name);
+        });
   }
 
   void bind(String name, KernelArgument object, Bindings.Binder binder) throws CudaException {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *   <tr><td>{@code setDeviceLimit}</td><td>{@link CudaDevice#setLimit}</td></tr>
  *   <tr><td>{@code peerAccess.enable}</td><td>{@link CudaDevice#enablePeerAccess}</td></tr>
  *   <tr><td>{@code peerAccess.disable}</td><td>{@link CudaDevice#disablePeerAccess}</td></tr>
- *   <tr><td>{@code loadModule}</td><td>the constructors of {@link CudaModule}</td></tr>
+ *   <tr><td>{@code loadModule}</td><td>the constructors of {@link CudaModule} and {@link CudaLibrary}</td></tr>
  * </table>
  */
 public final class CudaPermission extends BasicPermission {

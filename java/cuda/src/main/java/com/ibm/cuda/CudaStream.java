@@ -305,7 +305,8 @@ public final class CudaStream implements AutoCloseable {
   }
 
   /**
-   * Releases the stream without waiting. Work already queued still runs.
+   * Releases the stream without waiting, unless it is the last to keep a closed {@link
+   * com.ibm.cuda.control.CudaPartition partition}. Work already queued still runs.
    *
    * @throws CudaException if it cannot be released
    */
@@ -382,18 +383,6 @@ public final class CudaStream implements AutoCloseable {
       if (capture != null) {
         capture.join(state);
       }
-    }
-  }
-
-  void checkOn(CudaDevice device, String what) {
-    if (device.getDeviceId() != deviceId) {
-      throw new IllegalArgumentException(
-          "the "
-              + what
-              + " is on device "
-              + device.getDeviceId()
-              + " and the stream on device "
-              + deviceId);
     }
   }
 

@@ -7,14 +7,12 @@ import com.ibm.cuda.texture.SurfaceObject;
  * newer kernels take a {@link SurfaceObject} as a parameter.
  */
 public final class CudaSurface {
-  final long handle;
   private final CudaModule module;
   private final String name;
 
-  CudaSurface(CudaModule module, String name, long handle) {
+  CudaSurface(CudaModule module, String name) {
     this.module = module;
     this.name = name;
-    this.handle = handle;
   }
 
   /**

@@ -7,14 +7,12 @@ import com.ibm.cuda.texture.TextureObject;
  * newer kernels take a {@link TextureObject} as a parameter.
  */
 public final class CudaTexture {
-  final long handle;
   private final CudaModule module;
   private final String name;
 
-  CudaTexture(CudaModule module, String name, long handle) {
+  CudaTexture(CudaModule module, String name) {
     this.module = module;
     this.name = name;
-    this.handle = handle;
   }
 
   /**

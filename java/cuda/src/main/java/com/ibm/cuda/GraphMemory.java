@@ -6,6 +6,7 @@ import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.StreamState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
 /**
@@ -14,7 +15,8 @@ import java.util.stream.IntStream;
  * a step see freed memory.
  */
 final class GraphMemory implements Allocation.Tracker {
-  private record Open(Allocation allocation, List<Integer> steps) {}
+  /** A closed buffer is not released while a texture has it, and later steps may use that. */
+  private record Open(Allocation allocation, List<Integer> steps, AtomicBoolean released) {}
 
   private final List<Open> open = new ArrayList<>();
   private final List<Integer> frees = new ArrayList<>();
@@ -23,21 +25,23 @@ final class GraphMemory implements Allocation.Tracker {
     if (bytes <= 0) {
       throw new IllegalArgumentException("a graph cannot allocate " + bytes + " bytes");
     }
-    freeClosed(graph);
+    freeReleased(graph);
     long[] address = {0};
     // Following the earlier frees lets the driver reuse their memory.
     int step = NativeGraph.addAllocation(graph, bytes, toArray(frees), address);
+    AtomicBoolean released = new AtomicBoolean();
     NativeHandle handle =
-        new NativeHandle("buffer", deviceId, address[0], (device, value) -> {}).unlisted();
+        new NativeHandle("buffer", deviceId, address[0], (device, value) -> released.set(true))
+            .unlisted();
     Allocation allocation =
         new Allocation(deviceId, CudaBuffer.Kind.DEVICE, address[0], 0, handle, this);
-    open.add(new Open(allocation, new ArrayList<>(List.of(step))));
+    open.add(new Open(allocation, new ArrayList<>(List.of(step)), released));
     return CudaBuffer.owning(allocation, bytes);
   }
 
   /** The steps that the next one must follow. */
   IntStream prerequisites(long graph) throws CudaException {
-    freeClosed(graph);
+    freeReleased(graph);
     return open.stream().mapToInt(memory -> memory.steps().get(0));
   }
 
@@ -51,9 +55,16 @@ final class GraphMemory implements Allocation.Tracker {
     }
   }
 
-  void freeClosed(long graph) throws CudaException {
+  /** Follows the last step. */
+  void freeAll(long graph) throws CudaException {
+    closeBuffers();
+    open.forEach(memory -> memory.released().set(true));
+    freeReleased(graph);
+  }
+
+  private void freeReleased(long graph) throws CudaException {
     for (Open memory : List.copyOf(open)) {
-      if (memory.allocation().handle().isClosed()) {
+      if (memory.released().get()) {
         frees.add(
             NativeGraph.addFree(graph, memory.allocation().address(), toArray(memory.steps())));
         open.remove(memory);
@@ -68,7 +79,7 @@ final class GraphMemory implements Allocation.Tracker {
 
   @Override
   public void capturedBy(Capture capture, NativeHandle handle) {
-    if (!equals(capture.builder())) {
+    if (!equals(capture.ownMemory())) {
       throw outsideItsGraph();
     }
   }

@@ -38,7 +38,7 @@ final class NativeGraph {
       throws CudaException {
     try (NativeHandle.Use target = graph.use();
         NativeHandle.Use source = stream.state.handle.use();
-        CaptureTurns.Turn turn = CaptureTurns.toCapture(stream.state.deviceId)) {
+        CaptureTurns.Turn turn = CaptureTurns.of(stream.state.deviceId).toCapture()) {
       beginCapture(stream.state.deviceId, target.value(), source.value(), after);
       try {
         try {

@@ -2,6 +2,7 @@ package com.ibm.cuda;
 
 import com.ibm.cuda.internal.Access;
 import com.ibm.cuda.internal.Allocation;
+import com.ibm.cuda.internal.ModuleSource;
 import com.ibm.cuda.internal.NativeHandle;
 import com.ibm.cuda.internal.StreamState;
 
@@ -34,13 +35,18 @@ final class PackageAccess extends Access {
   }
 
   @Override
-  public CudaEvent owning(CudaDevice device, long event) {
+  public CudaEvent event(CudaDevice device, long event) {
     return new CudaEvent(event, device);
   }
 
   @Override
   public CudaBuffer viewing(Allocation allocation, long length) {
     return CudaBuffer.viewing(allocation, length);
+  }
+
+  @Override
+  public void attach(CudaModule module, ModuleSource source) {
+    module.source = source;
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaEvent;
 import com.ibm.cuda.CudaException;
+import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +94,7 @@ public abstract class Access {
    * @param event a native event
    * @return an event that owns it
    */
-  public abstract CudaEvent owning(CudaDevice device, long event);
+  public abstract CudaEvent event(CudaDevice device, long event);
 
   /**
    * Makes a view.
@@ -103,6 +104,14 @@ public abstract class Access {
    * @return a buffer whose closing leaves the allocation open
    */
   public abstract CudaBuffer viewing(Allocation allocation, long length);
+
+  /**
+   * Gives a module its source.
+   *
+   * @param module a module that was just loaded
+   * @param source what it was compiled from
+   */
+  public abstract void attach(CudaModule module, ModuleSource source);
 
   /**
    * Makes an exception for what the library itself refuses.

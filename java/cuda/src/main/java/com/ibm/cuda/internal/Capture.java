@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A capture in progress: the streams that are part of it, and what their work uses. */
 public final class Capture {
   private final Holdings holdings;
-  private final @Nullable Object builder;
+  private final Allocation.@Nullable Tracker ownMemory;
   private final List<Runnable> atEnd = new ArrayList<>();
   private final List<StreamState> streams = new ArrayList<>();
   private boolean ended;
@@ -16,11 +16,11 @@ public final class Capture {
    * Starts with no stream.
    *
    * @param holdings where to keep what the work uses
-   * @param builder the graph builder that the work is for, if any
+   * @param ownMemory the tracker of the graph's own allocations, if it can have any
    */
-  public Capture(Holdings holdings, @Nullable Object builder) {
+  public Capture(Holdings holdings, Allocation.@Nullable Tracker ownMemory) {
     this.holdings = holdings;
-    this.builder = builder;
+    this.ownMemory = ownMemory;
   }
 
   /** {@return where to keep what the work uses} */
@@ -28,9 +28,9 @@ public final class Capture {
     return holdings;
   }
 
-  /** {@return the graph builder that the work is for, if any} */
-  public @Nullable Object builder() {
-    return builder;
+  /** {@return the tracker of the graph's own allocations, if it can have any} */
+  public Allocation.@Nullable Tracker ownMemory() {
+    return ownMemory;
   }
 
   /**

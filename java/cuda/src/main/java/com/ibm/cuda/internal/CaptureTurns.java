@@ -3,52 +3,70 @@ package com.ibm.cuda.internal;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.MemoryAccess;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * The native library refuses to wait for a whole device during a capture on it. Here the two queue
  * up, so that it seldom has to. Only Java can tell virtual threads apart, and let them wait without
  * their carriers.
+ *
+ * <p>Captures and waits go in rounds. A round takes all that are queued of its kind, and takes no
+ * more once one of the other kind is queued. So each waits for at most one round of either kind.
  */
 public final class CaptureTurns {
-  /** A capture only describes work, so one this long is probably waiting for the waiter. */
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(10);
+  /** A round in which nothing ends for this long probably depends on a thread that is queued. */
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-  private static final Map<Integer, ReentrantReadWriteLock> LOCKS = new ConcurrentHashMap<>();
+  private static final Map<Integer, CaptureTurns> OF_DEVICES = new ConcurrentHashMap<>();
 
-  /** Lasts until it is closed, on the thread that took it. */
+  /** Lasts until it is closed, once, on the thread that took it. */
   public interface Turn extends AutoCloseable {
     @Override
     void close();
   }
 
-  private CaptureTurns() {}
+  /** The captures, or the waits. */
+  private final class Side {
+    final Set<Thread> running = new HashSet<>();
+    final Set<Thread> queued = new HashSet<>();
+    final Condition admitted = lock.newCondition();
+
+    void admitQueued() {
+      running.addAll(queued);
+      queued.clear();
+      admitted.signalAll();
+    }
+  }
+
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Side captures = new Side();
+  private final Side waits = new Side();
+  private final long patienceNanos;
+  private long lastEnd = System.nanoTime();
 
   /**
-   * Precedes a capture.
+   * Starts with no turn taken.
    *
-   * @param deviceId its device
-   * @return the turn, which other captures share
+   * @param patience how long those that are queued wait for a turn to end, before they go on
    */
-  public static Turn toCapture(int deviceId) {
-    return take(lockOf(deviceId).readLock());
+  public CaptureTurns(Duration patience) {
+    patienceNanos = patience.toNanos();
   }
 
   /**
-   * Precedes a wait for a whole device.
+   * Finds a device's turns.
    *
    * @param deviceId the device
-   * @return the turn
-   * @throws CudaException in a callback
+   * @return the same object for the same device
    */
-  public static Turn toWait(int deviceId) throws CudaException {
-    Callbacks.refuseInside();
-    ReentrantReadWriteLock lock = lockOf(deviceId);
-    return lock.getReadHoldCount() > 0 ? () -> {} : take(lock.writeLock());
+  public static CaptureTurns of(int deviceId) {
+    return OF_DEVICES.computeIfAbsent(deviceId, unused -> new CaptureTurns(PATIENCE));
   }
 
   /**
@@ -60,32 +78,84 @@ public final class CaptureTurns {
    * @throws CudaException in a callback
    */
   public static Turn toRestrict(CudaDevice device, MemoryAccess access) throws CudaException {
-    return access == MemoryAccess.READ_WRITE ? () -> {} : toWait(device.getDeviceId());
-  }
-
-  private static ReentrantReadWriteLock lockOf(int deviceId) {
-    return LOCKS.computeIfAbsent(deviceId, unused -> new ReentrantReadWriteLock(true));
+    return access == MemoryAccess.READ_WRITE ? () -> {} : of(device.getDeviceId()).toWait();
   }
 
   /**
-   * Goes on without the lock in the end. An interrupt is kept for later, as a driver's wait does.
+   * Precedes a capture, and the taking of any lock that another capture's code may need.
+   *
+   * @return the turn
    */
-  private static Turn take(Lock lock) {
-    long deadline = System.nanoTime() + PATIENCE_NANOS;
-    boolean interrupted = false;
+  public Turn toCapture() {
+    return take(captures, waits);
+  }
+
+  /**
+   * Precedes a wait for the whole device.
+   *
+   * @return the turn
+   * @throws CudaException in a callback
+   */
+  public Turn toWait() throws CudaException {
+    Callbacks.refuseInside();
+    return take(waits, captures);
+  }
+
+  private Turn take(Side own, Side other) {
+    Thread thread = Thread.currentThread();
+    lock.lock();
     try {
-      while (true) {
+      if (own.running.contains(thread) || other.running.contains(thread)) {
+        // It would be waiting for itself.
+        return () -> {};
+      }
+      if (other.running.isEmpty() && other.queued.isEmpty()) {
+        own.running.add(thread);
+      } else {
+        own.queued.add(thread);
+        awaitAdmission(own, thread);
+      }
+      return () -> end(own, other, thread);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** An interrupt is kept for later, as a driver's wait does. */
+  private void awaitAdmission(Side own, Thread thread) {
+    boolean interrupted = false;
+    long since = System.nanoTime();
+    while (own.queued.contains(thread)) {
+      since += Math.max(lastEnd - since, 0);
+      long left = since + patienceNanos - System.nanoTime();
+      if (left > 0) {
         try {
-          boolean locked = lock.tryLock(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-          return locked ? lock::unlock : () -> {};
+          var unused = own.admitted.awaitNanos(left);
         } catch (InterruptedException e) {
           interrupted = true;
         }
+      } else if (own == (waits.running.isEmpty() ? waits : captures)) {
+        // Only those whom the other kind holds up go on. The rest have the round after theirs.
+        own.admitQueued();
+      } else {
+        since = System.nanoTime();
+      }
+    }
+    if (interrupted) {
+      thread.interrupt();
+    }
+  }
+
+  private void end(Side own, Side other, Thread thread) {
+    lock.lock();
+    try {
+      lastEnd = System.nanoTime();
+      own.running.remove(thread);
+      if (own.running.isEmpty()) {
+        other.admitQueued();
       }
     } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
+      lock.unlock();
     }
   }
 }

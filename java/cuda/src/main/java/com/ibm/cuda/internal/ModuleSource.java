@@ -3,8 +3,6 @@ package com.ibm.cuda.internal;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaModule;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a module can ask of the source that it was compiled from. */
@@ -44,19 +42,8 @@ public abstract class ModuleSource {
     }
   }
 
-  private static volatile @Nullable BiConsumer<CudaModule, ModuleSource> attacher;
-
   /** For the compiler's subclass. */
   protected ModuleSource() {}
-
-  /**
-   * Lets {@link CudaModule} take sources without a public method for it.
-   *
-   * @param setter gives a module its source
-   */
-  public static void setAttacher(BiConsumer<CudaModule, ModuleSource> setter) {
-    attacher = setter;
-  }
 
   /**
    * Makes this the source of a module.
@@ -64,7 +51,7 @@ public abstract class ModuleSource {
    * @param module a module that was just loaded
    */
   protected final void attachTo(CudaModule module) {
-    Objects.requireNonNull(attacher).accept(module, this);
+    Access.get().attach(module, this);
   }
 
   /** {@return the symbols of the module's kernels} */

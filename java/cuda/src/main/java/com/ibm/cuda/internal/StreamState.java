@@ -92,6 +92,20 @@ public final class StreamState {
   }
 
   /**
+   * Refuses what works only in its own device's streams, if this is not one.
+   *
+   * @param device the number of that device
+   * @param noun what to call the object
+   * @throws IllegalArgumentException if the stream is another device's
+   */
+  public void checkOn(int device, String noun) {
+    if (device != deviceId) {
+      throw new IllegalArgumentException(
+          "the " + noun + " is on device " + device + " and the stream on device " + deviceId);
+    }
+  }
+
+  /**
    * Refuses what would ruin a capture.
    *
    * @param operation what is being attempted, in words that follow "cannot"

@@ -1,9 +1,6 @@
 package com.ibm.cuda.internal;
 
 import java.lang.ref.Reference;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 
 /**
  * The thread that reports what is collected unclosed. It frees nothing: a kernel, a table of
@@ -18,7 +15,6 @@ final class Watchman implements Runnable {
   private static final long START_NANOSECONDS = 30_000_000_000L;
 
   private final boolean reports = Settings.isOn("leaks.report", true);
-  private final Map<List<Object>, Long> leaksByOrigin = new HashMap<>();
   private boolean hasFoundTools;
 
   private Watchman() {}
@@ -32,6 +28,7 @@ final class Watchman implements Runnable {
   @Override
   public void run() {
     try {
+      LeakReports leaks = new LeakReports();
       long started = System.nanoTime();
       boolean hasStarted = false;
       while (true) {
@@ -43,7 +40,7 @@ final class Watchman implements Runnable {
           hasStarted = Flight.hasLaunched || System.nanoTime() - started > START_NANOSECONDS;
         } else if (collected instanceof Ledger.Entry entry && !entry.closed) {
           if (reports) {
-            report(entry);
+            leaks.report(entry);
           }
           entry.collected = true;
         }
@@ -60,25 +57,5 @@ final class Watchman implements Runnable {
     } catch (SecurityException withheld) {
       hasFoundTools = true;
     }
-  }
-
-  /** A leak in a loop is reported the first time, the tenth, the hundredth and so on. */
-  private void report(Ledger.Entry entry) {
-    List<StackTraceElement> site = entry.site();
-    long count = leaksByOrigin.merge(List.of(entry.kind(), site), 1L, Long::sum);
-    if (!Long.toString(count).matches("10*")) {
-      return;
-    }
-    StringBuilder message = new StringBuilder("leak: ").append(entry.kind());
-    if (entry.bytes > 0) {
-      message.append(" of ").append(entry.bytes).append(" bytes");
-    }
-    message.append(" on device ").append(entry.deviceId);
-    message.append(" was collected without being closed, and stays allocated");
-    message.append(count > 1 ? " (" + count + " like it so far)" : "");
-    message.append(". Thread \"").append(entry.threadName).append("\" made it");
-    message.append(site.isEmpty() ? ". Set cuda4j.leaks.sites=true to see where." : ":");
-    site.forEach(frame -> message.append("\n\tat ").append(frame));
-    Log.warn(message.toString(), null);
   }
 }

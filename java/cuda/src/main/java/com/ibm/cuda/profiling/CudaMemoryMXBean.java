@@ -3,8 +3,8 @@ package com.ibm.cuda.profiling;
 /** The memory that this process holds through cuda4j, on all devices. See {@link CudaMemory}. */
 public interface CudaMemoryMXBean {
   /**
-   * {@return the device memory that the program has allocated: ordinary, pooled, managed or
-   * virtual}
+   * {@return the device memory that the program has allocated: ordinary, pooled, managed and
+   * virtual, and arrays}
    */
   long getLiveBytes();
 

@@ -2,6 +2,7 @@ package com.ibm.cuda.profiling;
 
 import com.ibm.cuda.Cuda;
 import com.ibm.cuda.CudaException;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.internal.NativeTrace;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,20 +48,39 @@ public final class Profile {
   /** A profile that is being recorded. Past 256 MiB, further records are dropped and counted. */
   public static final class Recording implements AutoCloseable {
     private final long trace;
-    private @Nullable Profile profile;
+    private volatile @Nullable Profile profile;
 
     private Recording(long trace) {
       this.trace = trace;
     }
 
     /**
-     * Waits for the devices, so that the work queued so far has its times, and stops recording.
+     * Waits for the devices, so that the work queued so far has its times, and stops recording. It
+     * waits for other threads' captures as {@link com.ibm.cuda.CudaDevice#synchronize} does.
      *
      * @return the profile, which is the same each time
      * @throws CudaException inside a stream callback; a device's own errors are left for the next
      *     call that uses it
      */
-    public synchronized Profile stop() throws CudaException {
+    public Profile stop() throws CudaException {
+      Profile stopped = profile;
+      return stopped != null ? stopped : stopBetweenCaptures(0);
+    }
+
+    /**
+     * Takes a turn on each device from this one on. That also keeps a callback from the lock, whose
+     * holder may be waiting for it.
+     */
+    private Profile stopBetweenCaptures(int deviceId) throws CudaException {
+      if (deviceId == Cuda.getDeviceCount()) {
+        return finish();
+      }
+      try (CaptureTurns.Turn turn = CaptureTurns.of(deviceId).toWait()) {
+        return stopBetweenCaptures(deviceId + 1);
+      }
+    }
+
+    private synchronized Profile finish() throws CudaException {
       if (profile == null) {
         NativeTrace.stop(trace);
         List<byte[]> pieces = new ArrayList<>();

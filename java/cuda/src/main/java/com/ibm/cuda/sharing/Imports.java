@@ -48,7 +48,7 @@ public final class Imports {
    */
   public static CudaEvent event(CudaDevice device, String ticket) throws CudaException {
     return Access.get()
-        .owning(device, NativeSharing.claimEvent(check(ticket), device.getDeviceId()));
+        .event(device, NativeSharing.claimEvent(check(ticket), device.getDeviceId()));
   }
 
   /**

@@ -57,15 +57,7 @@ final class Lens implements Allocation.Tracker {
 
   @Override
   public void checkStream(StreamState stream) {
-    if (stream.deviceId != memory.deviceId()) {
-      throw new IllegalArgumentException(
-          "the "
-              + noun
-              + " is on device "
-              + memory.deviceId()
-              + " and the stream on device "
-              + stream.deviceId);
-    }
+    stream.checkOn(memory.deviceId(), noun);
   }
 
   @Override

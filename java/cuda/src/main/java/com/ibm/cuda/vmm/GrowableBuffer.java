@@ -62,25 +62,27 @@ public final class GrowableBuffer implements AutoCloseable {
    */
   public CudaBuffer growTo(long byteCount) throws CudaException {
     Callbacks.refuseInside();
-    return grow(byteCount);
-  }
-
-  private synchronized CudaBuffer grow(long byteCount) throws CudaException {
     if (byteCount < 0 || byteCount > maxLength) {
       throw new IllegalArgumentException(
           "cannot grow to " + byteCount + " bytes: the most is " + maxLength);
     }
+    // Ending the last use waits for the devices, so it happens outside the lock.
     try (NativeHandle.Use open = mapping.handle().use()) {
-      if (byteCount > mappedLength) {
-        try (var piece = new PhysicalMemory(device, wholeGranules(byteCount) - mappedLength)) {
-          Mappings.append(mapping, piece, peerIds);
-          mappedLength += piece.getLength();
-          mapping.handle().holding(Ledger.Memory.DEVICE, mappedLength);
-        }
-      }
-      length = Math.max(length, byteCount);
-      return Access.get().viewing(mapping, length);
+      return Access.get().viewing(mapping, grow(byteCount));
     }
+  }
+
+  /** Returns the new length. */
+  private synchronized long grow(long byteCount) throws CudaException {
+    if (byteCount > mappedLength) {
+      try (var piece = new PhysicalMemory(device, wholeGranules(byteCount) - mappedLength)) {
+        Mappings.append(mapping, piece, peerIds);
+        mappedLength += piece.getLength();
+        mapping.handle().holding(Ledger.Memory.DEVICE, mappedLength);
+      }
+    }
+    length = Math.max(length, byteCount);
+    return length;
   }
 
   /**
