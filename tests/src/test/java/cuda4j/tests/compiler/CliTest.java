@@ -141,6 +141,13 @@ class CliTest {
   }
 
   @Test
+  void inspectSaysWhyItCannotListLtoIr() throws Exception {
+    Path output = folder.resolve("k.ltoir");
+    succeed("compile", write(folder.resolve("k.cu"), SCALE), "-o", output);
+    assertFails(1, "not known until it is linked", "inspect", output);
+  }
+
+  @Test
   void aFailedCompilationLeavesTheOldOutput() throws Exception {
     Path output = write(folder.resolve("k.ptx"), "old");
     assertFails(

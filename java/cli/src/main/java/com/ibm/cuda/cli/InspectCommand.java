@@ -48,6 +48,9 @@ final class InspectCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     CompiledCode code = read();
+    if (code.getFormat() == CodeFormat.LTO_IR) {
+      throw new IOException(file + ": is LTO-IR, whose kernels are not known until it is linked");
+    }
     List<KernelInfo> kernels = code.getKernels();
     PrintWriter out = spec.commandLine().getOut();
     boolean isPtx = code.getFormat() == CodeFormat.PTX;
