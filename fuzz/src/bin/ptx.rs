@@ -1,9 +1,11 @@
 //! PTX, as the compiler lists it and as the CPU device decodes it.
 #![no_main]
 
-use cuda4j_machine::Unit;
+use cuda4j_machine::{Allowance, Unit};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let _ = cuda4j_compiler::image::read(text);
-    let _ = Unit::parse("fuzzed", text, 90).and_then(|unit| unit.check());
+    // Less than libFuzzer allows a process.
+    let mut allowance = Allowance::new(1 << 30);
+    let _ = Unit::parse("fuzzed", text, 90, &mut allowance).and_then(|unit| unit.check(allowance));
 });

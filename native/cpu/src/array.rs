@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::driver::driver;
-use crate::error::{Error, Result, check_flags};
+use crate::error::{Error, Result, check_flags, unsupported};
 use crate::handles::Handles;
 use crate::texture_limits::texture_limit;
 use cuda4j_abi::*;
@@ -44,10 +44,6 @@ pub fn texel_format(format: CUarray_format, channels: c_uint) -> Result<TexelFor
         return Err(Error::invalid_value(format!("a texel cannot have {channels} channels")));
     }
     Ok(TexelFormat { channel, channel_bytes, channels })
-}
-
-pub fn unsupported(what: &str) -> Error {
-    Error::new(CUDA_ERROR_NOT_SUPPORTED, format!("the CPU device does not support {what}"))
 }
 
 /// Makes an array of each shape, or none.

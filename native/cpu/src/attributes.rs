@@ -4,7 +4,6 @@ use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::texture_limits::{TEXTURE_ALIGNMENT, TEXTURE_PITCH_ALIGNMENT, texture_limit};
 use cuda4j_abi::*;
-use std::sync::LazyLock;
 
 pub const MAX_THREADS: u32 = 1024;
 pub const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -14,9 +13,7 @@ pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 pub const MAX_SHARED_BYTES: u32 = 227 << 10;
 
 pub fn multiprocessors() -> u32 {
-    static CORES: LazyLock<u32> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32));
-    *CORES
+    *cuda4j_machine::CORES as u32
 }
 
 /// Features and sizes that are not listed are 0: the device lacks them.

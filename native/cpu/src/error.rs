@@ -53,6 +53,10 @@ pub fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
 }
 
+pub fn unsupported(what: &str) -> Error {
+    Error::new(CUDA_ERROR_NOT_SUPPORTED, format!("the CPU device does not support {what}"))
+}
+
 /// Refuses `flags` with any bit outside `allowed`.
 pub fn check_flags(flags: c_uint, allowed: c_uint) -> Result {
     match flags & !allowed {

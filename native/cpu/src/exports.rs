@@ -81,7 +81,7 @@ macro_rules! export {
             use super::*;
 
             $(pub fn $name($(_: $type),*) -> Result {
-                Err(Error::new(CUDA_ERROR_NOT_SUPPORTED, concat!("the CPU device does not support ", stringify!($name))))
+                Err(error::unsupported(stringify!($name)))
             })*
         }
 

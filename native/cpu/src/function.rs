@@ -2,7 +2,7 @@
 
 use crate::attributes::{DEFAULT_SHARED_BYTES, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, MAX_THREADS};
 use crate::context::Context;
-use crate::error::{Error, Result, c_string};
+use crate::error::{Error, Result, c_string, unsupported};
 use crate::settings::Settings;
 use cuda4j_abi::*;
 use cuda4j_machine::{Fault, FaultKind, Kernel, Launch};
@@ -80,7 +80,7 @@ impl Function {
                 *self.carveout.lock() = within("the carveout", -1, 100)?;
             }
             CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH..=CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE => {
-                return Err(no_clusters());
+                return Err(unsupported("clusters"));
             }
             _ => return Err(Error::invalid_value(format!("function attribute {attribute} cannot be set"))),
         }
@@ -143,10 +143,6 @@ impl KernelLaunch {
             fault.into()
         })
     }
-}
-
-pub fn no_clusters() -> Error {
-    Error::new(CUDA_ERROR_NOT_SUPPORTED, "the CPU device does not support clusters")
 }
 
 fn print(text: &[u8]) {

@@ -5,8 +5,9 @@
 use crate::error::{Error, Result};
 use crate::fatbin;
 use cuda4j_abi::*;
-use cuda4j_machine::{LoadError, LoadErrorKind, Unit};
+use std::borrow::Cow;
 use std::ffi::CStr;
+use std::iter;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 const ARCHIVE_MAGIC: &[u8] = b"!<arch>\n";
@@ -14,20 +15,27 @@ const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const LINKED_HEADING: &str = "// cuda4j CPU device, linked input: ";
 
 /// One PTX text, and the name that its errors cite.
-pub struct Source {
-    name: String,
-    text: Vec<u8>,
+pub struct Source<'a> {
+    pub name: &'a str,
+    text: Cow<'a, [u8]>,
 }
 
-impl Source {
-    fn new(name: &str, text: &[u8]) -> Self {
-        Source { name: name.into(), text: until_nul(text).to_vec() }
+impl Source<'_> {
+    pub fn text(&self) -> &[u8] {
+        until_nul(&self.text)
     }
 
-    pub fn parse(&self, capability: u32) -> Result<Unit> {
-        Ok(Unit::parse(&self.name, &self.text, capability)?)
+    /// Adds this to a linker's output, which has yet to get its closing NUL.
+    pub fn append_to(&self, linked: &mut Vec<u8>) {
+        let name = self.name.replace(|c: char| !c.is_ascii() || c.is_control(), "?");
+        linked.extend(format!("{LINKED_HEADING}{} {name}\n", self.text().len()).bytes());
+        linked.extend(self.text());
+        linked.push(b'\n');
     }
 }
+
+/// The texts of an image. They are found one by one, so that an image of very many can be refused early.
+pub type Sources<'a> = Box<dyn Iterator<Item = Result<Source<'a>>> + 'a>;
 
 /// As much of the image at `start` as [`sources`] needs.
 ///
@@ -44,10 +52,11 @@ pub unsafe fn at<'a>(start: *const c_void) -> Result<&'a [u8]> {
     Ok(prefix(fatbin::length(prefix(fatbin::HEADER_BYTES))?))
 }
 
-pub fn sources(name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>> {
+pub fn sources<'a>(name: &'a str, image: &'a [u8], capability: u32) -> Result<Sources<'a>> {
+    let only = |text| Ok(Box::new(iter::once(Ok(Source { name, text }))) as Sources);
     let invalid = |detail: &str| Err(Error::new(CUDA_ERROR_INVALID_IMAGE, detail));
     if image.starts_with(fatbin::MAGIC) {
-        Ok(vec![Source::new(name, &fatbin::best_ptx(image, capability)?)])
+        only(fatbin::best_ptx(image, capability)?)
     } else if image.starts_with(ELF_MAGIC) || image.starts_with(ARCHIVE_MAGIC) {
         let detail = format!(
             "this is machine code (a cubin, an object or a library), and the CPU device runs only PTX: \
@@ -55,9 +64,9 @@ pub fn sources(name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>>
         );
         Err(Error::new(CUDA_ERROR_NO_BINARY_FOR_GPU, detail))
     } else if image.starts_with(LINKED_HEADING.as_bytes()) {
-        split_linked(until_nul(image)).map_or_else(|| invalid("the linker's output is truncated or damaged"), Ok)
+        Ok(split_linked(until_nul(image)))
     } else if is_ptx(image) {
-        Ok(vec![Source::new(name, image)])
+        only(image.into())
     } else if image.starts_with(BYTE_ORDER_MARK) {
         invalid("the image starts with a byte order mark")
     } else if until_nul(image).is_empty() {
@@ -68,7 +77,12 @@ pub fn sources(name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>>
 }
 
 /// Like [`sources`], for an input that the linker was told is of this `kind`.
-pub fn linker_sources(kind: CUjitInputType, name: &str, image: &[u8], capability: u32) -> Result<Vec<Source>> {
+pub fn linker_sources<'a>(
+    kind: CUjitInputType,
+    name: &'a str,
+    image: &'a [u8],
+    capability: u32,
+) -> Result<Sources<'a>> {
     let sources = sources(name, image, capability);
     match kind {
         _ if sources.as_ref().is_err_and(|error| error.status == CUDA_ERROR_NO_BINARY_FOR_GPU) => sources,
@@ -84,30 +98,19 @@ pub fn linker_sources(kind: CUjitInputType, name: &str, image: &[u8], capability
     }
 }
 
-/// The linker's output, with a closing NUL.
-pub fn join_linked(sources: &[Source]) -> Vec<u8> {
-    let mut image = Vec::new();
-    for Source { name, text } in sources {
-        let name = name.replace(|c: char| !c.is_ascii() || c.is_control(), "?");
-        image.extend(format!("{LINKED_HEADING}{} {name}\n", text.len()).bytes());
-        image.extend(text);
-        image.push(b'\n');
-    }
-    image.push(0);
-    image
+fn split_linked(mut rest: &[u8]) -> Sources<'_> {
+    let damaged = || Error::new(CUDA_ERROR_INVALID_IMAGE, "the linker's output is truncated or damaged");
+    Box::new(iter::from_fn(move || (!rest.is_empty()).then(|| take_linked(&mut rest).ok_or_else(damaged))))
 }
 
-fn split_linked(image: &[u8]) -> Option<Vec<Source>> {
-    let mut rest = str::from_utf8(image).ok()?;
-    let mut sources = Vec::new();
-    while !rest.is_empty() {
-        let (heading, body) = rest.strip_prefix(LINKED_HEADING)?.split_once('\n')?;
-        let (length, name) = heading.split_once(' ')?;
-        let (text, after) = body.split_at_checked(length.parse().ok()?)?;
-        sources.push(Source::new(name, text.as_bytes()));
-        rest = after.trim_ascii_start();
-    }
-    Some(sources)
+/// Takes the first input off a linker's output, or all that is left if it is damaged.
+fn take_linked<'a>(rest: &mut &'a [u8]) -> Option<Source<'a>> {
+    let input = std::mem::take(rest).strip_prefix(LINKED_HEADING.as_bytes())?;
+    let (heading, body) = input.split_at(input.iter().position(|&byte| byte == b'\n')?);
+    let (length, name) = str::from_utf8(heading).ok()?.split_once(' ')?;
+    let (text, after) = body[1..].split_at_checked(length.parse().ok()?)?;
+    *rest = after.trim_ascii_start();
+    Some(Source { name, text: text.into() })
 }
 
 /// Whether the first thing after comments and spaces is `.version`.
@@ -125,16 +128,4 @@ fn is_ptx(mut text: &[u8]) -> bool {
 
 fn until_nul(bytes: &[u8]) -> &[u8] {
     CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes)
-}
-
-impl From<LoadError> for Error {
-    fn from(error: LoadError) -> Self {
-        let (status, hint) = match error.kind {
-            LoadErrorKind::VersionTooNew => (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, ""),
-            LoadErrorKind::OutOfMemory => (CUDA_ERROR_OUT_OF_MEMORY, ""),
-            LoadErrorKind::TargetTooNew => (CUDA_ERROR_INVALID_PTX, "; the setting cuda4j.cpu.capability raises it"),
-            _ => (CUDA_ERROR_INVALID_PTX, ""),
-        };
-        Error::new(status, format!("{error}{hint}"))
-    }
 }

@@ -34,4 +34,5 @@ mod stream;
 mod texels;
 mod texture_limits;
 mod transfer;
+mod units;
 mod work;

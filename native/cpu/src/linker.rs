@@ -3,9 +3,10 @@
 use crate::context::Context;
 use crate::driver::Driver;
 use crate::error::{Error, Result};
-use crate::image::{self, Source};
+use crate::image;
 use crate::jit::JitOptions;
 use crate::module;
+use crate::units::Units;
 use cuda4j_abi::*;
 use cuda4j_machine::{LoadError, LoadErrorKind, Module, Unit};
 use std::time::Instant;
@@ -14,20 +15,21 @@ pub struct Linker {
     context: &'static Context,
     /// Their logs and wall time add up over all steps.
     options: JitOptions,
-    sources: Vec<Source>,
-    units: Vec<Unit>,
+    units: Units,
+    /// The inputs so far, as the output holds them.
+    joined: Vec<u8>,
     output: Option<Vec<u8>>,
 }
 
 impl Linker {
     pub fn new(context: &'static Context, options: JitOptions) -> Self {
-        Linker { context, options, sources: Vec::new(), units: Vec::new(), output: None }
+        Linker { context, options, units: Units::default(), joined: Vec::new(), output: None }
     }
 
     /// Adds an input. One that is bad in itself leaves the linker as it was; one that repeats a name dooms the link.
     pub fn add(&mut self, driver: &Driver, kind: CUjitInputType, name: &str, image: &[u8], verbose: bool) -> Result {
         let start = Instant::now();
-        let added = self.take(kind, name, image, driver.settings.capability);
+        let added = self.take(driver, kind, name, image);
         let info = added.as_ref().map(|names| format!("info    : {name} defines {}", names.join(", ")));
         let info = info.ok().filter(|_| verbose || self.options.verbose).unwrap_or_default();
         self.options.report(start.elapsed(), &info, added.as_ref().err());
@@ -35,14 +37,19 @@ impl Linker {
     }
 
     /// Gives the names of the input's functions.
-    fn take(&mut self, kind: CUjitInputType, name: &str, image: &[u8], capability: u32) -> Result<Vec<String>> {
-        let sources = image::linker_sources(kind, name, image, capability)?;
-        let units = sources.iter().map(|source| source.parse(capability)).collect::<Result<Vec<_>>>()?;
-        units.iter().try_for_each(Unit::check)?;
-        let names = units.iter().flat_map(Unit::function_names).map(String::from).collect();
-        self.units.extend(units);
-        self.sources.extend(sources);
-        Unit::check_distinct(&self.units).map_err(link_error)?;
+    fn take(&mut self, driver: &Driver, kind: CUjitInputType, name: &str, image: &[u8]) -> Result<Vec<String>> {
+        let (capability, mut units, mut joined) = (driver.settings.capability, self.units.next(), Vec::new());
+        for source in image::linker_sources(kind, name, image, capability)? {
+            let source = source?;
+            units.parse(&source, capability)?;
+            source.append_to(&mut joined);
+        }
+        check_variables(driver, &units)?;
+        units.parsed.iter().try_for_each(|unit| unit.check(units.allowance))?;
+        let names = units.parsed.iter().flat_map(Unit::function_names).map(String::from).collect();
+        self.units.append(units);
+        self.joined.extend(joined);
+        Unit::check_distinct(&self.units.parsed).map_err(link_error)?;
         Ok(names)
     }
 
@@ -51,13 +58,21 @@ impl Linker {
         if self.output.is_none() {
             // Loading is what finds unresolved names.
             let start = Instant::now();
-            let linked = Module::load(&driver.memory, self.context.device, &self.units).map_err(link_error);
+            let linked = check_variables(driver, &self.units).and_then(|()| {
+                Module::load(&driver.memory, self.context.device, &self.units.parsed, self.units.allowance)
+                    .map_err(link_error)
+            });
             let info = linked.as_ref().ok().filter(|_| self.options.verbose).map(module::describe).unwrap_or_default();
             self.options.report(start.elapsed(), &info, linked.as_ref().err());
             linked?;
         }
-        Ok(self.output.get_or_insert_with(|| image::join_linked(&self.sources)))
+        Ok(self.output.get_or_insert_with(|| [&self.joined[..], &[0]].concat()))
     }
+}
+
+/// A link is checked by loading it, which for a moment makes its variables.
+fn check_variables(driver: &Driver, units: &Units) -> Result {
+    if units.variable_bytes() > driver.settings.memory_bytes { Err(driver.out_of_memory()) } else { Ok(()) }
 }
 
 /// The real driver has no status for names that do not match up.

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::function::Function;
 use crate::image;
 use crate::jit::JitOptions;
+use crate::units::Units;
 use cuda4j_abi::*;
 use cuda4j_machine as machine;
 use parking_lot::Mutex;
@@ -44,6 +45,21 @@ impl Symbols {
     pub fn handles(&self) -> impl ExactSizeIterator<Item = usize> {
         self.handles.values().copied()
     }
+
+    /// Writes the first `count` handles, as `wrap` makes them, to the caller's array.
+    ///
+    /// # Safety
+    /// `array` must be null, or have room for `count` values.
+    pub unsafe fn list<T>(&self, array: *mut T, count: c_uint, wrap: fn(usize) -> T) -> Result {
+        if array.is_null() {
+            return Err(Error::invalid_value(format!("the array for the {}s is null", self.kind)));
+        }
+        for (index, handle) in self.handles().take(count as usize).enumerate() {
+            // SAFETY: the caller promises room for `count` values.
+            unsafe { array.add(index).write(wrap(handle)) };
+        }
+        Ok(())
+    }
 }
 
 impl Module {
@@ -61,11 +77,15 @@ impl Module {
     ) -> Result<Self> {
         let (start, capability) = (Instant::now(), driver.settings.capability);
         let loaded = options.for_target(capability, |capability| {
-            let sources = image::sources("PTX", image, capability)?;
-            let units = sources.iter().map(|source| source.parse(capability)).collect::<Result<Vec<_>>>()?;
+            let mut units = Units::default();
+            image::sources("PTX", image, capability)?.try_for_each(|source| units.parse(&source?, capability))?;
+            // The lock is not kept until the variables are made, as decoding takes long.
+            let (bytes, allocating) = (units.variable_bytes(), context.allocating.lock());
+            driver.make_room(context, || bytes)?;
+            drop(allocating);
             Ok(match twin {
-                Some(twin) => twin.code.load_twin(context.device, &units),
-                None => machine::Module::load(&driver.memory, context.device, &units),
+                Some(twin) => twin.code.load_twin(context.device, &units.parsed, units.allowance),
+                None => machine::Module::load(&driver.memory, context.device, &units.parsed, units.allowance),
             }?)
         });
         match &loaded {

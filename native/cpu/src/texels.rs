@@ -1,8 +1,8 @@
 //! What a texture or a surface is made of: the driver's descriptions, checked and put in the machine's terms.
 
-use crate::array::{Array, MIPMAPS, texel_format, unsupported};
+use crate::array::{Array, MIPMAPS, texel_format};
 use crate::driver::driver;
-use crate::error::{Error, Result, check_flags};
+use crate::error::{Error, Result, check_flags, unsupported};
 use crate::texture_limits::{TEXTURE_ALIGNMENT, TEXTURE_PITCH_ALIGNMENT, texture_limit};
 use cuda4j_abi::*;
 use cuda4j_machine::texture::{Addressing, Level, Sampler, TexelFormat};

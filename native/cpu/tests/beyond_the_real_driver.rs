@@ -142,3 +142,45 @@ fn an_input_may_use_every_kind_of_extern_before_it_is_defined() {
     d.launch(made(|kernel| d.cuModuleGetFunction(kernel, module, c"k".as_ptr())), [1, 1, 0], result);
     assert_eq!(d.read(result), 135);
 }
+
+#[test]
+fn ptx_that_could_take_too_much_memory_is_refused() {
+    let d = driver();
+    // Each of the branches has its own copy of the table.
+    let kernel = |name: &str, branches: usize| {
+        let (table, uses) = (["l"; 10_000].join(","), "brx.idx i, t;".repeat(branches));
+        format!("{HEADER}.entry {name}() {{ .reg .b32 i; l: t: .branchtargets {table};\n{uses} }}")
+    };
+    assert_eq!(d.load_status(kernel("k", 100), &[]), CUDA_SUCCESS);
+    assert_eq!(d.load_status(kernel("k", 2000), &[]), CUDA_ERROR_INVALID_PTX);
+    assert_eq!(
+        d.detail(),
+        "PTX, line 5: the PTX is too large: it could take more than the limit of 4096 MiB of memory"
+    );
+
+    let linker = made(|linker| d.cuLinkCreate_v2(0, null_mut(), null_mut(), linker));
+    assert_eq!(d.add(linker, CU_JIT_INPUT_PTX, &kernel("k", 2000)), CUDA_ERROR_INVALID_PTX);
+    assert_eq!(d.add(linker, CU_JIT_INPUT_PTX, &kernel("k", 1)), CUDA_SUCCESS);
+    made(|image| d.cuLinkComplete(linker, image, null_mut()));
+
+    let packed = fat_binary(&[&entry(1, 75, 0x2000, b"small", 257 << 20)]);
+    assert_eq!(d.load_status(packed, &[]), CUDA_ERROR_INVALID_IMAGE);
+    assert!(d.detail().ends_with("and the limit is 268435456"), "{}", d.detail());
+}
+
+#[test]
+fn a_modules_variables_must_fit_the_device() {
+    let d = driver();
+    let variable = |gibibytes: u32| format!("{HEADER}.global .b8 big[{gibibytes} << 30];");
+    assert_eq!(d.load_status(variable(9), &[]), CUDA_ERROR_OUT_OF_MEMORY);
+    assert!(d.detail().contains("cuda4j.cpu.memory"), "{}", d.detail());
+
+    let linker = made(|linker| d.cuLinkCreate_v2(0, null_mut(), null_mut(), linker));
+    assert_eq!(d.add(linker, CU_JIT_INPUT_PTX, &variable(9)), CUDA_ERROR_OUT_OF_MEMORY);
+}
+
+#[test]
+fn a_fill_of_empty_rows_ends_however_many_there_are() {
+    let d = driver();
+    assert_eq!(d.cuMemsetD2D8Async(0, 0, 1, 0, usize::MAX, DEFAULT_STREAM), CUDA_SUCCESS);
+}

@@ -9,6 +9,7 @@
 mod decode;
 mod error;
 mod float_rules;
+mod footprint;
 mod link;
 mod memory;
 mod module;
@@ -19,7 +20,8 @@ mod simd;
 mod softfloat;
 pub mod texture;
 
+pub use cuda4j_ptx::{Allowance, MAX_TEXT_BYTES};
 pub use error::{Fault, FaultKind, LoadError, LoadErrorKind};
 pub use memory::{AllocationInfo, AllocationKind, FIRST_DEVICE_ADDRESS, Memory, MemoryError};
 pub use module::{Global, Kernel, KernelInfo, Module, NEWEST_PTX_VERSION, Parameter, Unit};
-pub use run::Launch;
+pub use run::{CORES, Launch};

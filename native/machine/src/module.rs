@@ -1,7 +1,7 @@
 //! Parsed units, loaded modules and their kernels.
 
 use crate::program::{Function, SharedVariable};
-use crate::{Fault, Launch, LoadError, LoadErrorKind, Memory};
+use crate::{Allowance, Fault, Launch, LoadError, LoadErrorKind, Memory, footprint};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -17,7 +17,9 @@ pub struct Unit {
 
 impl Unit {
     /// Parses `text` for a device of the given `capability` (75 for 7.5). Errors cite `name`.
-    pub fn parse(name: &str, text: &[u8], capability: u32) -> Result<Self, LoadError> {
+    ///
+    /// The units of one module share an `allowance`, and loading them has what they leave of it.
+    pub fn parse(name: &str, text: &[u8], capability: u32, allowance: &mut Allowance) -> Result<Self, LoadError> {
         let refuse = |kind, line, reason| LoadError { kind, unit: name.into(), line, reason };
         let syntax = |error: cuda4j_ptx::Error| refuse(LoadErrorKind::Syntax, error.line, error.reason);
         let version = cuda4j_ptx::parse_version(text).map_err(syntax)?;
@@ -26,7 +28,7 @@ impl Unit {
             let reason = format!("unsupported .version {found}; the newest that loads is {newest}");
             return Err(refuse(LoadErrorKind::VersionTooNew, version.line, reason));
         }
-        let tree = cuda4j_ptx::parse(text).map_err(syntax)?;
+        let tree = cuda4j_ptx::parse_within(text, allowance).map_err(syntax)?;
         if tree.target.value > capability {
             let (target, major, minor) = (tree.target.value, capability / 10, capability % 10);
             let reason = format!(".target sm_{target} is newer than the device's compute capability {major}.{minor}");
@@ -36,7 +38,11 @@ impl Unit {
             let reason = "32-bit addresses are not supported; the PTX needs .address_size 64".into();
             return Err(refuse(LoadErrorKind::AddressSize, tree.address_size.line, reason));
         }
-        Ok(Self { name: name.into(), tree: Arc::new(tree) })
+        let unit = Self { name: name.into(), tree: Arc::new(tree) };
+        let bytes =
+            footprint::UNIT + (name.len() + text.len()) * footprint::TEXT_BYTE + crate::link::symbols_footprint(&unit);
+        footprint::take(allowance, bytes).map_err(|why| why.within(&unit, version.line))?;
+        Ok(unit)
     }
 
     /// The kernels and functions that it defines.
@@ -44,9 +50,14 @@ impl Unit {
         self.tree.functions.iter().filter(|function| function.body.is_some()).map(|function| function.name.as_str())
     }
 
+    /// The device's memory that its variables take.
+    pub fn variable_bytes(&self) -> u64 {
+        crate::link::variable_bytes(self)
+    }
+
     /// Finds what would keep this unit from loading, whatever it is linked with.
-    pub fn check(&self) -> Result<(), LoadError> {
-        crate::link::check_alone(self)
+    pub fn check(&self, allowance: Allowance) -> Result<(), LoadError> {
+        crate::link::check_alone(self, allowance)
     }
 
     /// Finds a visible name that two of `units` define.
@@ -138,14 +149,14 @@ pub struct Module(Arc<Linked>);
 
 impl Module {
     /// Links `units`, allocates and initialises their variables on `device`, and decodes every function.
-    pub fn load(memory: &Arc<Memory>, device: u32, units: &[Unit]) -> Result<Self, LoadError> {
-        crate::link::link(memory, device, units, None).map(Arc::new).map(Self)
+    pub fn load(memory: &Arc<Memory>, device: u32, units: &[Unit], allowance: Allowance) -> Result<Self, LoadError> {
+        crate::link::link(memory, device, units, None, allowance).map(Arc::new).map(Self)
     }
 
     /// Loads the `units` that this was loaded from on another device. The two share their managed variables, which
     /// get their initial values again.
-    pub fn load_twin(&self, device: u32, units: &[Unit]) -> Result<Self, LoadError> {
-        crate::link::link(&self.0.memory, device, units, Some(self.0.clone())).map(Arc::new).map(Self)
+    pub fn load_twin(&self, device: u32, units: &[Unit], allowance: Allowance) -> Result<Self, LoadError> {
+        crate::link::link(&self.0.memory, device, units, Some(self.0.clone()), allowance).map(Arc::new).map(Self)
     }
 
     pub fn kernels(&self) -> Vec<Kernel> {

@@ -148,6 +148,10 @@ impl Layout {
         Slot { offset, constant: true, wide }
     }
 
+    pub fn constant_rows(&self) -> usize {
+        self.constants.len()
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.constants.len().max(self.frame_rows as usize) > Self::MAX_ROWS
     }

@@ -2,7 +2,7 @@
 //!
 //! The tree knows PTX's grammar but not its instructions: an opcode is text, so PTX of any age parses, and whoever
 //! executes it can refuse an instruction by name. Bad text gives an [`Error`] with a line. Time and memory grow in
-//! proportion to the text, within [`MAX_TEXT_BYTES`], [`MAX_NESTING`] and [`MAX_VARIABLE_BYTES`].
+//! proportion to the text, within [`MAX_TEXT_BYTES`], [`MAX_MEMORY_BYTES`] and [`MAX_NESTING`].
 //!
 //! The published parsers did not fit. `ptx-parser` has had no release since 2023, and `singe-ptx` is an alpha.
 //! `ptx-syntax` (once `ptx-90-parser`) generates a type for each instruction of ISA 9.0, while we need every version
@@ -17,17 +17,21 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod allowance;
 mod lexer;
 mod parser;
 mod tree;
 mod types;
 
-pub use parser::{parse, parse_version};
+pub use allowance::{Allowance, Exhausted};
+pub use parser::{parse, parse_version, parse_within};
 pub use tree::*;
 pub use types::{Space, Type};
 
 /// The longest text that is parsed.
 pub const MAX_TEXT_BYTES: usize = 256 << 20;
+/// The default [`Allowance`].
+pub const MAX_MEMORY_BYTES: usize = 4 << 30;
 /// How deep blocks, initialisers and expressions may nest.
 pub const MAX_NESTING: usize = 64;
 /// The largest variable that may be declared.

@@ -51,9 +51,10 @@ fn fill_rows(target: u64, pitch: usize, pattern: &[u8], [width, height]: [usize;
     if height > 1 && (pitch < row_bytes || !pitch.is_multiple_of(pattern.len())) {
         return Err(Error::invalid_value(format!("a pitch of {pitch} does not suit rows of {row_bytes} bytes")));
     }
-    if width > 0 && height > 0 {
-        driver()?.memory.check(target, pitch.saturating_mul(height - 1).saturating_add(row_bytes) as u64)?;
+    if width == 0 || height == 0 {
+        return fill(target, pattern, 0, stream);
     }
+    driver()?.memory.check(target, pitch.saturating_mul(height - 1).saturating_add(row_bytes) as u64)?;
     (0..height).try_for_each(|row| fill(target + (row * pitch) as u64, pattern, width, stream))
 }
 

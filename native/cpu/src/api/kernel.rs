@@ -1,6 +1,7 @@
 use super::context::{check_bank_size, check_cache_config};
 use super::*;
-use crate::function::{Function, Shape, no_clusters};
+use crate::error::unsupported;
+use crate::function::{Function, Shape};
 use crate::work::Work;
 use cuda4j_machine::KernelInfo;
 use std::sync::Arc;
@@ -72,7 +73,9 @@ pub unsafe fn cuLaunchKernelEx(
         let [number, second, third] = [value[0], value[0] >> 32, value[1]].map(|half| half as u32);
         match id {
             CU_LAUNCH_ATTRIBUTE_COOPERATIVE => cooperative = number != 0,
-            CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION if [number, second, third] != [1; 3] => return Err(no_clusters()),
+            CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION if [number, second, third] != [1; 3] => {
+                return Err(unsupported("clusters"));
+            }
             // These only tune a GPU's scheduling and caches.
             CU_LAUNCH_ATTRIBUTE_IGNORE
             | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW

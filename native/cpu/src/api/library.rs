@@ -45,13 +45,8 @@ pub fn cuLibraryGetKernelCount(count: Out<c_uint>, library: CUlibrary) -> Result
 }
 
 pub unsafe fn cuLibraryEnumerateKernels(kernels: *mut CUkernel, count: c_uint, library: CUlibrary) -> Result {
-    let library = loaded(library)?;
-    check_not_null("the array for the kernels", kernels)?;
-    for (index, handle) in library.kernels.handles().take(count as usize).enumerate() {
-        // SAFETY: the caller passes room for `count` handles.
-        unsafe { kernels.add(index).write(CUkernel(handle)) };
-    }
-    Ok(())
+    // SAFETY: the caller passes room for `count` handles.
+    unsafe { loaded(library)?.kernels.list(kernels, count, CUkernel) }
 }
 
 pub fn cuLibraryGetGlobal(address: Out<CUdeviceptr>, bytes: Out<usize>, library: CUlibrary, name: Text) -> Result {

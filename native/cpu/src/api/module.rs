@@ -35,13 +35,8 @@ pub fn cuModuleGetFunctionCount(count: Out<c_uint>, module: CUmodule) -> Result 
 }
 
 pub unsafe fn cuModuleEnumerateFunctions(functions: *mut CUfunction, count: c_uint, module: CUmodule) -> Result {
-    let module = loaded(module)?;
-    check_not_null("the array for the functions", functions)?;
-    for (index, handle) in module.functions.handles().take(count as usize).enumerate() {
-        // SAFETY: the caller passes room for `count` handles.
-        unsafe { functions.add(index).write(CUfunction(handle)) };
-    }
-    Ok(())
+    // SAFETY: the caller passes room for `count` handles.
+    unsafe { loaded(module)?.functions.list(functions, count, CUfunction) }
 }
 
 pub fn cuModuleGetGlobal_v2(address: Out<CUdeviceptr>, bytes: Out<usize>, module: CUmodule, name: Text) -> Result {

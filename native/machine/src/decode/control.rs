@@ -2,11 +2,11 @@
 
 use super::Decoder;
 use super::resolve::{Storage, Value};
-use crate::FaultKind;
 use crate::error::{Checked, invalid};
 use crate::link::Symbol;
 use crate::program::{Callee, End, Place, Signature, trap};
 use crate::rows::first_lane;
+use crate::{FaultKind, footprint};
 use cuda4j_ptx::Type::{self, *};
 use cuda4j_ptx::Variable;
 
@@ -72,7 +72,11 @@ impl Decoder<'_> {
 
     fn argument(&mut self, value: &Value, ty: Type) -> Checked<Place> {
         match value {
-            Value::Literal(_) => self.source(value, ty).map(Place::Register),
+            Value::Literal(_) => {
+                // A call has any number of arguments, so their rows cannot wait to be counted with the instruction.
+                footprint::take(self.allowance, 2 * footprint::CONSTANT_ROW)?;
+                self.source(value, ty).map(Place::Register)
+            }
             _ => Ok(self.places(std::slice::from_ref(value))?[0]),
         }
     }

@@ -55,19 +55,16 @@ mod validity;
 mod video;
 
 use crate::error::{Checked, Refusal, invalid};
+use crate::footprint;
 use crate::link::Names;
 use crate::program::{BasicBlock, End, Function, Guard, Op, Signature, Site};
 use crate::rows::{ALL_LANES, Layout, Slot};
 use crate::simd::vectorized;
-use cuda4j_ptx::Type;
+use cuda4j_ptx::{Allowance, Type};
 use modifiers::Modifiers;
 use registers::Registers;
 use resolve::{Resolved, Value};
 use std::collections::BTreeSet;
-use std::rc::Rc;
-
-/// Each branch gets a copy of its table, so this keeps memory in proportion to the text.
-const MAX_TABLE_USES: usize = 64;
 
 /// What a function refers to.
 #[derive(Default)]
@@ -85,6 +82,7 @@ struct Decoder<'a> {
     registers: Registers,
     carry: Option<Slot>,
     uses: Uses,
+    allowance: &'a mut Allowance,
     // The rest is about the current instruction.
     line: u32,
     modifiers: Modifiers<'a>,
@@ -100,25 +98,20 @@ pub fn decode(
     unit: usize,
     module: &cuda4j_ptx::Module,
     syntax: &cuda4j_ptx::Function,
+    allowance: &mut Allowance,
 ) -> Checked<(Function, Uses)> {
-    let body = resolve::resolve(names, unit, syntax)?;
-    let mut entered = vec![false; body.instructions.len() + 1];
-    for operand in body.instructions.iter().flat_map(|instruction| &instruction.operands) {
-        match operand {
-            Value::Label(position) => entered[*position as usize] = true,
-            Value::Labels(positions) if Rc::strong_count(positions) > MAX_TABLE_USES => {
-                return invalid(format!("more than {MAX_TABLE_USES} branches share one .branchtargets list"));
-            }
-            Value::Labels(positions) => positions.iter().for_each(|&position| entered[position as usize] = true),
-            _ => {}
-        }
-    }
+    footprint::take(allowance, footprint::FUNCTION_BODY)?;
+    let before = allowance.taken();
+    let body = resolve::resolve(names, unit, syntax, allowance)?;
+    let resolved_bytes = allowance.taken() - before;
+    let entered = branch_targets(&body.instructions, allowance)?;
     let mut decoder = Decoder {
         names,
         is_kernel: syntax.is_kernel,
         registers: Registers::new(&body, &entered),
         carry: None,
         uses: Uses::default(),
+        allowance,
         line: syntax.line,
         modifiers: Modifiers::new(""),
         operands: &[],
@@ -144,7 +137,27 @@ pub fn decode(
         frame_alignment: body.frame_alignment,
         local_bytes: body.local_bytes,
     };
+    decoder.allowance.give_back(resolved_bytes);
     Ok((function, decoder.uses))
+}
+
+/// For each instruction, and for the end after them, whether a branch can go there.
+fn branch_targets(instructions: &[Resolved], allowance: &mut Allowance) -> Checked<Vec<bool>> {
+    let mut entered = vec![false; instructions.len() + 1];
+    for instruction in instructions {
+        for operand in &instruction.operands {
+            match operand {
+                Value::Label(position) => entered[*position as usize] = true,
+                Value::Labels(positions) => {
+                    footprint::take(allowance, positions.len() * footprint::BRANCH_TARGET)
+                        .map_err(|refusal| refusal.at(instruction.syntax.line))?;
+                    positions.iter().for_each(|&position| entered[position as usize] = true);
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(entered)
 }
 
 /// Runs `ops` in the lanes that `guard` picks.
@@ -176,6 +189,7 @@ impl<'a> Decoder<'a> {
             let next = position as u32 + 1;
             let ending = self.end.take().map(|end| (guard, end));
             if let Some((guard, end)) = ending.or(entered[position + 1].then_some((None, End::Jump(next)))) {
+                footprint::take(self.allowance, footprint::BASIC_BLOCK).map_err(|refusal| refusal.at(site.line))?;
                 sites.push(site);
                 blocks.push(BasicBlock {
                     ops: std::mem::take(&mut ops),
@@ -205,6 +219,7 @@ impl<'a> Decoder<'a> {
             Some(_) => return invalid("the guard is not a predicate"),
         };
         let guard = guard.map(|(register, invert)| Guard { predicate: self.registers.slot(register), invert });
+        let earlier_rows = self.registers.layout.constant_rows();
         self.dispatch()?;
         self.modifiers.finish()?;
         if self.end.is_some() && !self.last_ops.is_empty() {
@@ -215,6 +230,9 @@ impl<'a> Decoder<'a> {
         if self.registers.layout.is_too_large() {
             return invalid(format!("the function needs more than {} registers or constants", Layout::MAX_ROWS));
         }
+        let (ops, rows) =
+            (self.ops.len() + usize::from(guard.is_some()), self.registers.layout.constant_rows() - earlier_rows);
+        footprint::take(self.allowance, ops * footprint::OP + rows * footprint::CONSTANT_ROW)?;
         Ok(guard)
     }
 

@@ -7,6 +7,8 @@ use crate::program::{BasicBlock, End};
 
 /// Past this many steps for each block, finding loops is given up. The order then only joins lanes later.
 const EFFORT: usize = 64;
+/// The steps that keeping one exit counts as, which bounds the memory that exits take.
+const EXIT_EFFORT: usize = 8;
 
 fn targets(block: &mut BasicBlock) -> impl Iterator<Item = &mut u32> {
     let (branches, continues) = match &mut block.end {
@@ -68,6 +70,7 @@ fn loop_exits(successors: &[Vec<usize>]) -> Vec<Vec<usize>> {
         }
         let leaving = body.iter().flat_map(|&block| &successors[block]);
         exits[header] = leaving.filter(|&&next| inside[next] != header && rank[next] > rank[header]).copied().collect();
+        effort = effort.saturating_sub(exits[header].len() * EXIT_EFFORT);
     }
     exits
 }

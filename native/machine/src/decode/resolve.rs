@@ -2,8 +2,9 @@
 
 use super::special::Special;
 use crate::error::{Checked, invalid};
+use crate::footprint;
 use crate::link::{Names, Symbol};
-use cuda4j_ptx::{Function, Instruction, Literal, Operand, Space, Statement, Type, Variable};
+use cuda4j_ptx::{Allowance, Function, Instruction, Literal, Operand, Space, Statement, Type, Variable};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -86,7 +87,8 @@ enum Meaning<'a> {
 /// The names of one block. `%r<8>` is filed under `("%r", true)`.
 type Scope<'a> = HashMap<(&'a str, bool), Meaning<'a>>;
 
-struct Resolver<'a> {
+struct Resolver<'a, 'b> {
+    allowance: &'b mut Allowance,
     names: &'a Names<'a>,
     unit: usize,
     scopes: Vec<Scope<'a>>,
@@ -163,12 +165,25 @@ fn labels(statements: &[Statement]) -> Checked<Vec<Scope<'_>>> {
     Ok(scopes)
 }
 
-pub fn resolve<'a>(names: &'a Names<'a>, unit: usize, function: &'a Function) -> Checked<Body<'a>> {
+pub fn resolve<'a>(
+    names: &'a Names<'a>,
+    unit: usize,
+    function: &'a Function,
+    allowance: &mut Allowance,
+) -> Checked<Body<'a>> {
     let statements = function.body.as_deref().unwrap_or_default();
+    let interface = function.results.len() + function.parameters.len();
+    footprint::take(allowance, (statements.len() + interface) * footprint::STATEMENT)?;
     let mut frame = FrameLayout::default();
     let local_bytes = frame.fill(function, statements)? as u32;
-    let mut resolver =
-        Resolver { names, unit, scopes: vec![Scope::new()], registers: HashMap::new(), offsets: frame.offsets };
+    let mut resolver = Resolver {
+        allowance,
+        names,
+        unit,
+        scopes: vec![Scope::new()],
+        registers: HashMap::new(),
+        offsets: frame.offsets,
+    };
     if function.is_kernel {
         for (parameter, offset) in function.parameters.iter().zip(function.parameter_offsets()) {
             let storage = Storage::Argument { offset, size: parameter.size() };
@@ -211,7 +226,7 @@ pub fn resolve<'a>(names: &'a Names<'a>, unit: usize, function: &'a Function) ->
     })
 }
 
-impl<'a> Resolver<'a> {
+impl<'a> Resolver<'a, '_> {
     fn define(&mut self, name: &'a str, is_range: bool, meaning: Meaning<'a>) -> Checked {
         match self.scopes.last_mut().and_then(|scope| scope.insert((name, is_range), meaning)) {
             Some(_) => invalid(format!("'{name}' is declared twice")),
@@ -247,6 +262,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn operand(&mut self, operand: &Operand) -> Checked<Value> {
+        footprint::take(self.allowance, footprint::VALUE)?;
         Ok(match operand {
             Operand::Name(name) => self.name(name)?,
             Operand::Not(name) => match self.name(name)? {
@@ -305,6 +321,7 @@ impl<'a> Resolver<'a> {
     fn register(&mut self, variable: &Variable, number: u32, selector: Option<&str>) -> Checked<Value> {
         let (ty, width) =
             if variable.element == Type::B128 { (Type::B64, 2) } else { (variable.element, variable.vector) };
+        footprint::take(self.allowance, (width as usize - 1) * footprint::VALUE)?;
         let mut element = |element| {
             let next = self.registers.len();
             Register { number: *self.registers.entry((variable, number, element)).or_insert(next), ty }

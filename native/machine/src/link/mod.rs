@@ -8,7 +8,7 @@ use crate::error::{Checked, Refusal, invalid};
 use crate::module::{Linked, Source};
 use crate::program::window;
 use crate::run::Builtin;
-use crate::{LoadError, LoadErrorKind, Memory, Unit};
+use crate::{Allowance, LoadError, LoadErrorKind, Memory, Unit, footprint};
 use cuda4j_ptx::{Function, Linkage, Space, Statement, Variable};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -159,18 +159,41 @@ fn static_variables(function: &Function) -> impl Iterator<Item = &Variable> {
     })
 }
 
-pub fn link(memory: &Arc<Memory>, device: u32, units: &[Unit], twin: Option<Arc<Linked>>) -> Result<Linked, LoadError> {
-    build(memory, device, units, Names::of(units)?, twin)
+/// The variables of a unit that live outside frames, wherever they are declared.
+fn all_static_variables(unit: &Unit) -> impl Iterator<Item = &Variable> {
+    unit.tree.variables.iter().chain(unit.tree.functions.iter().flat_map(static_variables))
+}
+
+pub fn variable_bytes(unit: &Unit) -> u64 {
+    let defined = all_static_variables(unit).filter(|variable| variable.linkage != Linkage::Extern);
+    defined.filter(|variable| variable.space != Space::Shared).map(Variable::size).sum()
+}
+
+/// The most memory that linking takes for a unit's names.
+pub fn symbols_footprint(unit: &Unit) -> usize {
+    let symbols = all_static_variables(unit).count() + unit.tree.functions.len() + unit.tree.aliases.len();
+    let managed = all_static_variables(unit).filter(|variable| variable.managed).count();
+    symbols * footprint::SYMBOL + managed * footprint::MANAGED_VARIABLE
+}
+
+pub fn link(
+    memory: &Arc<Memory>,
+    device: u32,
+    units: &[Unit],
+    twin: Option<Arc<Linked>>,
+    allowance: Allowance,
+) -> Result<Linked, LoadError> {
+    build(memory, device, units, Names::of(units)?, twin, allowance)
 }
 
 /// Decodes a unit by itself, with each extern that it declares standing in for its definition.
-pub fn check_alone(unit: &Unit) -> Result<(), LoadError> {
+pub fn check_alone(unit: &Unit, allowance: Allowance) -> Result<(), LoadError> {
     let units = std::slice::from_ref(unit);
     let mut names = Names::of(units)?;
     for item in Item::of(unit).filter(|item| Builtin::named(item.header().0).is_none()) {
         names.declared[0].entry(item.header().0).or_default().get_or_insert(item);
     }
-    build(&Memory::new(false), 0, units, names, None).map(drop)
+    build(&Memory::new(false), 0, units, names, None, allowance).map(drop)
 }
 
 fn build<'a>(
@@ -179,6 +202,7 @@ fn build<'a>(
     units: &'a [Unit],
     mut names: Names<'a>,
     twin: Option<Arc<Linked>>,
+    mut allowance: Allowance,
 ) -> Result<Linked, LoadError> {
     let mut statics = Vec::new();
     for (index, unit) in units.iter().enumerate() {
@@ -218,8 +242,8 @@ fn build<'a>(
     }
     let mut uses = Vec::new();
     for &(unit, function) in &names.functions {
-        let (code, used) =
-            decode(&names, unit, &units[unit].tree, function).map_err(|why| why.within(&units[unit], function.line))?;
+        let (code, used) = decode(&names, unit, &units[unit].tree, function, &mut allowance)
+            .map_err(|why| why.within(&units[unit], function.line))?;
         module.functions.push(code);
         pointed_to.extend(&used.pointed_to);
         uses.push(used);
@@ -228,7 +252,9 @@ fn build<'a>(
     let constant_bytes = constants.map(|(_, variable)| variable.size()).sum();
     let graph = kernels::CallGraph { uses, pointed_to };
     for (index, &(unit, function)) in names.functions.iter().enumerate().filter(|(_, (_, code))| code.is_kernel) {
-        let entry = graph.entry(&module, index, function, &units[unit], constant_bytes);
+        let entry = graph.entry(&module, index, function, &units[unit], constant_bytes).and_then(|entry| {
+            footprint::take(&mut allowance, entry.shared.len() * footprint::REACHED_VARIABLE).map(|()| entry)
+        });
         module.entries.push(entry.map_err(|why| why.within(&units[unit], function.line))?);
     }
     Ok(module)

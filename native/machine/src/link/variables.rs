@@ -45,7 +45,8 @@ pub fn place(module: &mut Linked, variable: &Variable) -> Checked<Symbol> {
             return invalid(format!("'{name}' needs {size} bytes, too much shared memory for any device"));
         }
         Space::Shared if module.shared.len() == MAX_SHARED_VARIABLES => {
-            return invalid(format!("the module has more than {MAX_SHARED_VARIABLES} shared variables"));
+            let most = MAX_SHARED_VARIABLES - standard_shared().len();
+            return invalid(format!("the module has more than {most} shared variables"));
         }
         Space::Shared => {
             module.shared.push(SharedVariable { name, size: size as u32, alignment: variable.alignment });

@@ -43,6 +43,11 @@ impl AllocationInfo {
         self.base + self.size
     }
 
+    /// What it takes from its budget. As on a GPU, no block on the heap is so small that the heap never runs out.
+    pub(crate) fn counted_size(&self) -> u64 {
+        if self.kind == AllocationKind::Heap { self.size.max(16) } else { self.size }
+    }
+
     /// Whether kernels on `device`, if they may read it, may also write it.
     #[inline(always)]
     pub(crate) fn is_writable(&self, device: u32) -> bool {

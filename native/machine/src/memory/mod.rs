@@ -70,7 +70,7 @@ impl Table {
 
     fn insert(&mut self, allocation: Allocation) -> u64 {
         let base = allocation.info.base;
-        *self.usage(&allocation.info) += allocation.info.size;
+        *self.usage(&allocation.info) += allocation.info.counted_size();
         self.live.insert(base, Arc::new(allocation));
         base
     }
@@ -228,7 +228,7 @@ impl Memory {
         let (bytes, written) = self.backing(&kind, size)?;
         let mut table = self.table_mut();
         let info = AllocationInfo { base: table.next_addresses(size), size, device: Some(device), kind };
-        if *table.usage(&info) + size > budget {
+        if *table.usage(&info) + info.counted_size() > budget {
             return Err(MemoryError::OutOfMemory(size));
         }
         Ok(table.insert(Allocation { info, bytes, written }))
@@ -256,7 +256,7 @@ impl Memory {
             return Err(MemoryError::BadAddress(format!("cannot free {address:#x}, which is {place}")));
         };
         table.live.remove(&address);
-        *table.usage(&allocation.info) -= allocation.info.size;
+        *table.usage(&allocation.info) -= allocation.info.counted_size();
         table.remember_free(allocation.info.clone());
         self.generation.fetch_add(1, Ordering::Release);
         Ok(allocation)

@@ -43,7 +43,8 @@ const STALLED_SLICES: usize = 2048;
 /// The most host memory that one launch may use for registers and local memory.
 const MAX_THREAD_STATE_BYTES: u64 = 4 << 30;
 
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+/// How many threads a launch runs on, at most.
+pub static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// What all threads of a launch share.
 pub struct Grid<'a> {

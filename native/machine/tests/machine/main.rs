@@ -14,8 +14,11 @@ const HEADER: &str = ".version 8.0 .target sm_90 .address_size 64";
 const WORDS: usize = 1024;
 
 fn load(memory: &Arc<Memory>, texts: &[&str]) -> Result<Module, LoadError> {
-    let parse = |(index, text): (usize, &&str)| Unit::parse(&format!("unit{index}"), text.as_bytes(), 90);
-    Module::load(memory, 0, &texts.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?)
+    let mut allowance = Allowance::default();
+    let parse =
+        |(index, text): (usize, &&str)| Unit::parse(&format!("unit{index}"), text.as_bytes(), 90, &mut allowance);
+    let units = texts.iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>()?;
+    Module::load(memory, 0, &units, allowance)
 }
 
 /// The kernel `k`, whose body starts on the first line with `t` as its thread, `b` as its block, `out` as a buffer

@@ -47,6 +47,8 @@ fn malloc_keeps_within_the_heap() {
     let bench =
         Bench::new(HEAP, "call (d), malloc, (1000); setp.ne.u64 p, d, 0; @p st.u32 [d+996], t; selp.u32 r, 1, 0, p;");
     assert_eq!(bench.launch(4, |launch| launch.heap_bytes = 3500).unwrap(), [1, 1, 1, 0]);
+    let empty = Bench::new(HEAP, "call (d), malloc, (0); setp.ne.u64 p, d, 0; selp.u32 r, 1, 0, p;");
+    assert_eq!(empty.launch(4, |launch| launch.heap_bytes = 32).unwrap(), [1, 1, 0, 0]);
 }
 
 #[test]

@@ -21,6 +21,7 @@ struct Body<'m> {
 impl Parser<'_> {
     pub(super) fn function(&mut self, linkage: Linkage, files: &mut BTreeMap<u32, String>) -> Result<Function> {
         let (line, is_kernel) = (self.line, self.token == Token::Dotted("entry"));
+        self.room_for::<Function>()?;
         self.advance()?;
         if self.directive("attribute")? {
             self.attributes()?;
@@ -42,6 +43,7 @@ impl Parser<'_> {
         if self.token == Token::Mark("{") {
             let mut body = Body { statements: Vec::new(), files, origin: None, callers: HashMap::new() };
             self.block(&mut body)?;
+            body.statements.shrink_to_fit();
             function.body = Some(body.statements);
         } else if !self.eat(";")? && !matches!(self.token, Token::Dotted(_) | Token::End) {
             return Err(self.expected("'{' or ';'"));
@@ -99,14 +101,18 @@ impl Parser<'_> {
     fn statement(&mut self, body: &mut Body) -> Result<()> {
         match self.token {
             Token::Mark("{") => {
-                body.statements.push(Statement::Open);
+                self.push(body, Statement::Open)?;
                 self.nested(|parser| parser.block(body))?;
-                body.statements.push(Statement::Close);
+                self.push(body, Statement::Close)?;
             }
             Token::Mark(";") => self.advance()?,
-            Token::Word(_) if self.peek()? == Token::Mark(":") => body.statements.push(self.label()?),
+            Token::Word(_) if self.peek()? == Token::Mark(":") => {
+                let label = self.label()?;
+                self.push(body, label)?;
+            }
             Token::Word(_) | Token::Mark("@") => {
-                body.statements.push(Statement::Instruction(self.instruction(body.origin)?))
+                let instruction = self.instruction(body.origin)?;
+                self.push(body, Statement::Instruction(instruction))?;
             }
             Token::Dotted("loc") => self.location(body)?,
             Token::Dotted("file" | "pragma") => drop(self.annotation(body.files)?),
@@ -115,9 +121,17 @@ impl Parser<'_> {
                 if !self.at_variable() {
                     return Err(self.expected("an instruction, a declaration or '}'"));
                 }
-                body.statements.extend(self.variables(linkage)?.into_iter().map(Box::new).map(Statement::Variable));
+                for variable in self.variables(linkage)? {
+                    self.push(body, Statement::Variable(Box::new(variable)))?;
+                }
             }
         }
+        Ok(())
+    }
+
+    fn push(&mut self, body: &mut Body, statement: Statement) -> Result<()> {
+        self.room_for::<Statement>()?;
+        body.statements.push(statement);
         Ok(())
     }
 
@@ -155,6 +169,9 @@ impl Parser<'_> {
                 self.offset()?;
             }
         }
+        if inlined_at.is_some() && !body.callers.contains_key(&position) {
+            self.room_for::<(Position, SourceLine)>()?;
+        }
         match inlined_at {
             Some(caller) => body.callers.insert(position, caller),
             None => body.callers.remove(&position),
@@ -184,7 +201,11 @@ impl Parser<'_> {
                 return parser.until(")", Self::operand).map(Operand::List);
             }
             let first = parser.operand()?;
-            Ok(if parser.eat("|")? { Operand::Pair(Box::new([first, parser.operand()?])) } else { first })
+            if !parser.eat("|")? {
+                return Ok(first);
+            }
+            parser.room_for::<[Operand; 2]>()?;
+            Ok(Operand::Pair(Box::new([first, parser.operand()?])))
         })?;
         Ok(Instruction { line, origin, guard, opcode, operands })
     }
@@ -204,12 +225,13 @@ impl Parser<'_> {
             return self.nested(|parser| parser.until("}", Self::operand)).map(Operand::Vector);
         }
         if self.eat("[")? {
-            return match self.nested(|parser| parser.until("]", Self::operand))?.as_mut_slice() {
+            let mut parts = self.nested(|parser| parser.until("]", Self::operand))?;
+            return match parts.as_mut_slice() {
                 [Operand::Name(name)] => Ok(Operand::Address(Some(std::mem::take(name)), 0)),
                 [Operand::Offset(name, offset)] => Ok(Operand::Address(Some(std::mem::take(name)), *offset)),
                 [Operand::Literal(crate::Literal::Signed(address))] => Ok(Operand::Address(None, *address)),
                 [] | [_] => Err(self.error("expected an address between '[' and ']'")),
-                parts => Ok(Operand::Image(parts.to_vec())),
+                _ => Ok(Operand::Image(parts)),
             };
         }
         match self.token {

@@ -5,14 +5,27 @@ mod function;
 mod variable;
 
 use crate::lexer::{self, Lexer, Token};
-use crate::{Error, Linkage, MAX_NESTING, Module, Space, Stated};
+use crate::{Allowance, Error, Linkage, MAX_NESTING, Module, Space, Stated, Variable};
 use std::collections::BTreeMap;
 
 type Result<T> = std::result::Result<T, Error>;
 
+/// The least that an allocation takes, such as that of an item's name.
+const OVERHEAD_BYTES: usize = 32;
+
 /// Parses one PTX text, which must be ASCII.
 pub fn parse(text: &[u8]) -> Result<Module> {
-    Parser::new(text)?.module()
+    parse_within(text, &mut Allowance::default())
+}
+
+/// Like [`parse`], with the tree's memory taken from `allowance`.
+pub fn parse_within(text: &[u8], allowance: &mut Allowance) -> Result<Module> {
+    let mut parser = Parser { allowance: *allowance, ..Parser::new(text)? };
+    // The tree's names are pieces of the text.
+    parser.room_for_bytes(text.len())?;
+    let module = parser.module()?;
+    *allowance = parser.allowance;
+    Ok(module)
 }
 
 /// Reads only the `.version`, so that text too new to parse can be refused as such.
@@ -25,13 +38,14 @@ struct Parser<'a> {
     token: Token<'a>,
     line: u32,
     depth: usize,
+    allowance: Allowance,
 }
 
 impl<'a> Parser<'a> {
     fn new(text: &'a [u8]) -> Result<Self> {
         let mut lexer = Lexer::new(text)?;
         let (token, line) = lexer.next()?;
-        Ok(Self { lexer, token, line, depth: 0 })
+        Ok(Self { lexer, token, line, depth: 0, allowance: Allowance::default() })
     }
 
     fn module(&mut self) -> Result<Module> {
@@ -84,6 +98,7 @@ impl<'a> Parser<'a> {
             })?;
             module.address_size = Stated { value, line };
         } else if self.directive("alias")? {
+            self.room_for::<Stated<(String, String)>>()?;
             let alias = self.word()?.into();
             self.mark(",")?;
             module.aliases.push(Stated { value: (alias, self.word()?.into()), line });
@@ -99,7 +114,10 @@ impl<'a> Parser<'a> {
                 let function = self.function(linkage, &mut module.files)?;
                 module.functions.push(function);
             } else if self.at_variable() {
-                module.variables.extend(self.variables(linkage)?);
+                for variable in self.variables(linkage)? {
+                    self.room_for::<Variable>()?;
+                    module.variables.push(variable);
+                }
             } else {
                 return Err(self.expected("a function, a variable or a directive"));
             }
@@ -110,6 +128,7 @@ impl<'a> Parser<'a> {
     /// Takes a `.file` or a `.pragma`, which may stand inside a function or outside.
     fn annotation(&mut self, files: &mut BTreeMap<u32, String>) -> Result<bool> {
         if self.directive("file")? {
+            self.room_for::<(u32, String)>()?;
             files.insert(self.count()?, lexer::unescape(self.text()?));
             while self.eat(",")? {
                 self.integer()?;
@@ -195,8 +214,10 @@ impl<'a> Parser<'a> {
 
     /// One or more items with commas between.
     fn separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.room_for::<T>()?;
         let mut items = vec![item(self)?];
         while self.eat(",")? {
+            self.room_for::<T>()?;
             items.push(item(self)?);
         }
         Ok(items)
@@ -207,6 +228,16 @@ impl<'a> Parser<'a> {
         let items = if self.token == Token::Mark(close) { Vec::new() } else { self.separated(item)? };
         self.mark(close)?;
         Ok(items)
+    }
+
+    /// Counts one more item of a list. Everything that is kept goes through here, which bounds the parser's memory.
+    fn room_for<T>(&mut self) -> Result<()> {
+        if size_of::<T>() == 0 { Ok(()) } else { self.room_for_bytes(size_of::<T>() + OVERHEAD_BYTES) }
+    }
+
+    /// Counts them twice, as what holds them may have just doubled.
+    fn room_for_bytes(&mut self, bytes: usize) -> Result<()> {
+        self.allowance.take(2 * bytes).map_err(|exhausted| self.error(exhausted.to_string()))
     }
 
     /// Every recursion goes through here, which bounds the parser's stack.

@@ -109,6 +109,8 @@ impl Parser<'_> {
             if variable.element.is_opaque() {
                 self.opaque_fields()?;
             } else {
+                // Most values are one run of bytes.
+                variable.initializer.reserve_exact(1);
                 let given = self.initializer(&mut variable, &dimensions, 0, true)?;
                 if let Some(first @ 0) = dimensions.first_mut() {
                     *first = given;
@@ -179,16 +181,21 @@ impl Parser<'_> {
                 self.mark(")")?;
             }
             let addend = self.offset()?;
+            self.room_for::<Initial>()?;
             variable.initializer.push(Initial::Address { offset, symbol: symbol.into(), addend, shift });
         } else {
             let element = variable.element;
             let bits = self.expression()?.bits(element).ok_or_else(|| self.error(format!("expected a .{element}")))?;
             let value = &u128::from(bits >> shift).to_le_bytes()[..element.bytes() as usize];
+            self.room_for_bytes(value.len())?;
             match variable.initializer.last_mut() {
                 Some(Initial::Bytes { offset: start, bytes }) if *start + bytes.len() as u64 == offset => {
                     bytes.extend(value)
                 }
-                _ => variable.initializer.push(Initial::Bytes { offset, bytes: value.into() }),
+                _ => {
+                    self.room_for::<Initial>()?;
+                    variable.initializer.push(Initial::Bytes { offset, bytes: value.into() })
+                }
             }
         }
         if masked { self.mark(")") } else { Ok(()) }

@@ -1,0 +1,47 @@
+//! The parsed texts of one module, which share one cap on the memory that loading takes.
+
+use crate::error::{Error, Result};
+use crate::image::Source;
+use cuda4j_abi::*;
+use cuda4j_machine::{Allowance, LoadError, LoadErrorKind, Unit};
+
+#[derive(Default)]
+pub struct Units {
+    pub parsed: Vec<Unit>,
+    /// What they have left for decoding.
+    pub allowance: Allowance,
+}
+
+impl Units {
+    /// None yet, but with only the allowance that these have left.
+    pub fn next(&self) -> Self {
+        Units { parsed: Vec::new(), allowance: self.allowance }
+    }
+
+    /// Takes over what [`Units::next`] began.
+    pub fn append(&mut self, next: Self) {
+        self.parsed.extend(next.parsed);
+        self.allowance = next.allowance;
+    }
+
+    pub fn parse(&mut self, source: &Source, capability: u32) -> Result {
+        self.parsed.push(Unit::parse(source.name, source.text(), capability, &mut self.allowance)?);
+        Ok(())
+    }
+
+    pub fn variable_bytes(&self) -> u64 {
+        self.parsed.iter().map(Unit::variable_bytes).sum()
+    }
+}
+
+impl From<LoadError> for Error {
+    fn from(error: LoadError) -> Self {
+        let (status, hint) = match error.kind {
+            LoadErrorKind::VersionTooNew => (CUDA_ERROR_UNSUPPORTED_PTX_VERSION, ""),
+            LoadErrorKind::OutOfMemory => (CUDA_ERROR_OUT_OF_MEMORY, ""),
+            LoadErrorKind::TargetTooNew => (CUDA_ERROR_INVALID_PTX, "; the setting cuda4j.cpu.capability raises it"),
+            _ => (CUDA_ERROR_INVALID_PTX, ""),
+        };
+        Error::new(status, format!("{error}{hint}"))
+    }
+}
