@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.ibm.cuda.Cuda;
+import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import java.io.File;
 import java.io.InputStream;
 import java.lang.reflect.Method;

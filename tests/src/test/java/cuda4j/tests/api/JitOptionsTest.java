@@ -22,7 +22,7 @@ import com.ibm.cuda.CudaJitTarget;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaLinker;
 import com.ibm.cuda.CudaModule;
-import cuda4j.tests.support.NeedsGpu;
+import com.ibm.cuda.junit.NeedsGpu;
 import java.lang.reflect.Method;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

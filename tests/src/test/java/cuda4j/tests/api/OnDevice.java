@@ -6,7 +6,7 @@ import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
-import cuda4j.tests.support.DeviceTest;
+import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.tests.support.Owner;
 import org.junit.jupiter.api.BeforeEach;
 

@@ -15,8 +15,8 @@ import com.ibm.cuda.CudaEvent;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import org.junit.jupiter.api.Test;
 
 /** Work that spans two devices. */

@@ -15,6 +15,7 @@ import com.ibm.cuda.compiler.CompiledCode;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.compiler.CudaToolkit;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

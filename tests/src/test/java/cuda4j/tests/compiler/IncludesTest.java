@@ -15,6 +15,7 @@ import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CompiledCode;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
+import com.ibm.cuda.junit.NeedsToolkit;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;

@@ -12,6 +12,7 @@ import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
 import com.ibm.cuda.compiler.CudaToolkit;
 import com.ibm.cuda.compiler.MissingToolkitException;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.cuda.CudaError;
 import com.ibm.cuda.control.DriverFunctions;
+import com.ibm.cuda.junit.NeedsGpu;
 import cuda4j.tests.support.Adder;
-import cuda4j.tests.support.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
 import java.io.IOException;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.control.StreamControl;
-import cuda4j.tests.support.DeviceTest;
+import com.ibm.cuda.junit.DeviceTest;
 import org.junit.jupiter.api.Test;
 
 /** The driver tells neither the number nor the graph of a capture that an error has ruined. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import cuda4j.tests.compiler.NeedsToolkit;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.CudaHeader;
 import java.io.IOException;
 import java.io.InputStream;

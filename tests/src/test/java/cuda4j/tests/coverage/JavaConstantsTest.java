@@ -2,9 +2,9 @@ package cuda4j.tests.coverage;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import com.ibm.cuda.junit.NeedsToolkit;
 import com.ibm.cuda.tensor.TensorMap;
 import com.ibm.cuda.texture.TexelFormat;
-import cuda4j.tests.compiler.NeedsToolkit;
 import cuda4j.tests.support.CudaHeader;
 import java.lang.reflect.Field;
 import java.util.List;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaModule;
-import cuda4j.tests.support.DeviceTest;
+import com.ibm.cuda.junit.DeviceTest;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -16,7 +16,7 @@ import com.ibm.cuda.compiler.CodeFormat;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
-import cuda4j.tests.compiler.NeedsToolkit;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
 import java.nio.file.Files;
 import java.nio.file.Path;

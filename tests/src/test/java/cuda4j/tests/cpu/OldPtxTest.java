@@ -8,7 +8,7 @@ import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaGrid;
 import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaModule;
-import cuda4j.tests.support.DeviceTest;
+import com.ibm.cuda.junit.DeviceTest;
 import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

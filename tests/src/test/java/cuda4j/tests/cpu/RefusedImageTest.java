@@ -17,7 +17,7 @@ import com.ibm.cuda.compiler.CodeFormat;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
-import cuda4j.tests.compiler.NeedsToolkit;
+import com.ibm.cuda.junit.NeedsToolkit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.google.gson.Gson;
 import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;

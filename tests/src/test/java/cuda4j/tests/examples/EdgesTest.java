@@ -3,11 +3,11 @@ package cuda4j.tests.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.examples.Edges;
 import cuda4j.examples.Picture;
 import cuda4j.examples.PlainJava;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
 import java.io.File;

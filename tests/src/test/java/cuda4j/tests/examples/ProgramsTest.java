@@ -2,12 +2,12 @@ package cuda4j.tests.examples;
 
 import static cuda4j.tests.support.CudaAssertions.assertMentions;
 
+import com.ibm.cuda.junit.DeviceTest;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.examples.Pipeline;
 import cuda4j.examples.Server;
 import cuda4j.examples.Solver;
-import cuda4j.tests.compiler.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import org.junit.jupiter.api.Test;
 
 /** Each program checks itself against plain Java, and fails if they differ. */

@@ -22,7 +22,7 @@ import com.ibm.cuda.CudaKernel.Parameters;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
-import cuda4j.tests.compiler.NeedsToolkit;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.Memory;
 import cuda4j.tests.support.OnStreams;
 import java.util.List;

@@ -11,7 +11,7 @@ import com.ibm.cuda.CudaEvent;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.CudaStream;
-import cuda4j.tests.support.NeedsGpu;
+import com.ibm.cuda.junit.NeedsGpu;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

@@ -2,6 +2,7 @@ package cuda4j.tests.launch;
 
 import static cuda4j.tests.support.CudaAssertions.assertClosed;
 import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static cuda4j.tests.support.CudaAssertions.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;

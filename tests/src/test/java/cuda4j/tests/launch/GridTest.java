@@ -2,6 +2,7 @@ package cuda4j.tests.launch;
 
 import static cuda4j.tests.support.CudaAssertions.assertClosed;
 import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -24,7 +25,7 @@ import com.ibm.cuda.DeviceFeature;
 import com.ibm.cuda.Dim3;
 import com.ibm.cuda.FunctionAttribute;
 import com.ibm.cuda.Occupancy;
-import cuda4j.tests.support.NeedsGpu;
+import com.ibm.cuda.junit.NeedsGpu;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -18,9 +18,9 @@ import com.ibm.cuda.CudaLibrary;
 import com.ibm.cuda.CudaStream;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
-import cuda4j.tests.compiler.NeedsToolkit;
+import com.ibm.cuda.junit.DeviceTest;
+import com.ibm.cuda.junit.NeedsToolkit;
 import cuda4j.tests.support.ChildJvm;
-import cuda4j.tests.support.DeviceTest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -1,8 +1,6 @@
 package cuda4j.tests.launch;
 
-import static cuda4j.tests.support.CudaAssertions.assertMentions;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
@@ -13,18 +11,15 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
-import cuda4j.tests.compiler.NeedsToolkit;
-import cuda4j.tests.support.DeviceTest;
-import java.util.ArrayList;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import com.ibm.cuda.junit.DeviceTest;
+import com.ibm.cuda.junit.NeedsToolkit;
+import cuda4j.tests.support.Owner;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.function.Executable;
 
 /** Gives each test the kernels of {@code kernels.cu}, and a buffer for them to report into. */
 @DeviceTest
 @NeedsToolkit
-abstract class WithKernels {
+abstract class WithKernels extends Owner {
   static final CudaGrid ONE_THREAD = new CudaGrid(1, 1);
   private static final int OUT_DOUBLES = 64;
   private static byte[] image;
@@ -33,7 +28,6 @@ abstract class WithKernels {
 
   record Span(CudaBuffer data, int length) {}
 
-  private final List<AutoCloseable> owned = new ArrayList<>();
   CudaDevice device;
   CudaModule module;
   CudaBuffer out;
@@ -59,18 +53,6 @@ abstract class WithKernels {
     return image;
   }
 
-  @AfterEach
-  void release() throws Exception {
-    for (AutoCloseable resource : owned) {
-      resource.close();
-    }
-  }
-
-  <T extends AutoCloseable> T own(T resource) {
-    owned.add(resource);
-    return resource;
-  }
-
   CudaKernel kernel(String name) throws CudaException {
     return new CudaKernel(module, name);
   }
@@ -87,9 +69,5 @@ abstract class WithKernels {
     out.copyTo(reported);
     assertArrayEquals(expected, reported);
     out.fillInt(0, 2L * OUT_DOUBLES);
-  }
-
-  static void assertIllegal(Executable call, Object... parts) {
-    assertMentions(assertThrows(IllegalArgumentException.class, call).getMessage(), parts);
   }
 }

@@ -10,7 +10,7 @@ import com.ibm.cuda.CudaMemoryPool;
 import com.ibm.cuda.CudaMemoryPool.Reuse;
 import com.ibm.cuda.MemoryAccess;
 import com.ibm.cuda.internal.NativeHandle;
-import cuda4j.tests.support.NeedsGpu;
+import com.ibm.cuda.junit.NeedsGpu;
 import cuda4j.tests.support.OnStreams;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;

@@ -25,6 +25,11 @@ public final class CudaAssertions {
     assertThrows(IllegalStateException.class, call);
   }
 
+  /** The call throws an {@link IllegalArgumentException}, whose message has all these parts. */
+  public static void assertIllegal(Executable call, Object... parts) {
+    assertRefused(IllegalArgumentException.class, call, parts);
+  }
+
   /** The call throws an exception of this type, whose message has all these parts. */
   public static void assertRefused(
       Class<? extends Exception> type, Executable call, Object... parts) {

@@ -6,6 +6,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaStream;
+import com.ibm.cuda.junit.DeviceTest;
 import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
 

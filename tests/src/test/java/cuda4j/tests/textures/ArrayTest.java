@@ -1,6 +1,7 @@
 package cuda4j.tests.textures;
 
 import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;

@@ -1,5 +1,6 @@
 package cuda4j.tests.textures;
 
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static cuda4j.tests.support.CudaAssertions.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -10,6 +11,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.DeviceFeature;
+import com.ibm.cuda.junit.NeedsGpu;
 import com.ibm.cuda.sharing.ExternalMemory;
 import com.ibm.cuda.texture.ArrayRegion;
 import com.ibm.cuda.texture.ArrayShape;
@@ -17,7 +19,6 @@ import com.ibm.cuda.texture.CudaArray;
 import com.ibm.cuda.texture.SparseTiles;
 import com.ibm.cuda.texture.TexelFormat;
 import com.ibm.cuda.vmm.PhysicalMemory;
-import cuda4j.tests.support.NeedsGpu;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

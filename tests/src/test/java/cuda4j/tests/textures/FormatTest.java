@@ -1,5 +1,6 @@
 package cuda4j.tests.textures;
 
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 

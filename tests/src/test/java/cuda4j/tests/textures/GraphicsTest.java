@@ -11,6 +11,7 @@ import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaException;
 import com.ibm.cuda.CudaGraph;
 import com.ibm.cuda.CudaGrid;
+import com.ibm.cuda.junit.NeedsGpu;
 import com.ibm.cuda.texture.ArrayShape;
 import com.ibm.cuda.texture.CudaArray;
 import com.ibm.cuda.texture.GraphicsResource;
@@ -18,7 +19,6 @@ import com.ibm.cuda.texture.GraphicsResource.Usage;
 import com.ibm.cuda.texture.SurfaceObject;
 import com.ibm.cuda.texture.TexelFormat;
 import com.ibm.cuda.texture.TextureObject;
-import cuda4j.tests.support.NeedsGpu;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 

@@ -2,6 +2,7 @@ package cuda4j.tests.textures;
 
 import static cuda4j.tests.support.CudaAssertions.assertClosed;
 import static cuda4j.tests.support.CudaAssertions.assertCode;
+import static cuda4j.tests.support.CudaAssertions.assertIllegal;
 import static cuda4j.tests.support.CudaAssertions.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -21,16 +22,15 @@ import com.ibm.cuda.Dim3;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
+import com.ibm.cuda.junit.NeedsToolkit;
 import com.ibm.cuda.tensor.TensorElement;
 import com.ibm.cuda.tensor.TensorMap;
 import com.ibm.cuda.types.Aligned;
-import cuda4j.tests.compiler.NeedsToolkit;
 import cuda4j.tests.support.OnStreams;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.Executable;
 
 /** Bulk copies move the tiles that a map describes. */
 @NeedsToolkit
@@ -184,9 +184,5 @@ class TensorMapTest extends OnStreams {
         device.has(DeviceFeature.TENSOR_MAP_ACCESS_SUPPORTED), "the device has tensor maps");
     assertCode(
         CudaError.NotSupported, () -> matrix(numbers).tiled(16, 8), "TENSOR_MAP_ACCESS_SUPPORTED");
-  }
-
-  private static void assertIllegal(Executable call, Object... parts) {
-    assertRefused(IllegalArgumentException.class, call, parts);
   }
 }

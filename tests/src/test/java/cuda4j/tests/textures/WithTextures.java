@@ -1,7 +1,6 @@
 package cuda4j.tests.textures;
 
 import static cuda4j.tests.support.CudaAssertions.assertCode;
-import static cuda4j.tests.support.CudaAssertions.assertRefused;
 
 import com.ibm.cuda.CudaBuffer;
 import com.ibm.cuda.CudaDevice;
@@ -13,13 +12,13 @@ import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CompileOptions;
 import com.ibm.cuda.compiler.CudaCompiler;
 import com.ibm.cuda.compiler.CudaSource;
+import com.ibm.cuda.junit.NeedsToolkit;
 import com.ibm.cuda.texture.ArrayRegion;
 import com.ibm.cuda.texture.ArrayShape;
 import com.ibm.cuda.texture.CudaArray;
 import com.ibm.cuda.texture.Sampler;
 import com.ibm.cuda.texture.TexelFormat;
 import com.ibm.cuda.texture.TextureObject;
-import cuda4j.tests.compiler.NeedsToolkit;
 import cuda4j.tests.support.OnStreams;
 import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
@@ -140,10 +139,6 @@ abstract class WithTextures extends OnStreams {
 
   static int texels(ArrayShape shape) {
     return shape.getWidth() * shape.getHeight() * shape.getDepth();
-  }
-
-  static void assertIllegal(Executable call, Object... parts) {
-    assertRefused(IllegalArgumentException.class, call, parts);
   }
 
   static void assertUnsupported(Executable call, Object... parts) {
