@@ -43,6 +43,9 @@ macro_rules! driver_functions {
             2020 fn cuMemHostAlloc(address: *mut *mut c_void, bytes: usize, flags: c_uint);
             2000 fn cuMemFreeHost(address: *mut c_void);
             4000 fn cuPointerGetAttribute(value: *mut c_void, attribute: CUpointer_attribute, address: CUdeviceptr);
+            7000 fn cuPointerGetAttributes(
+                count: c_uint, attributes: *mut CUpointer_attribute, values: *mut *mut c_void, address: CUdeviceptr
+            );
             3020 fn cuMemAllocPitch_v2(
                 address: *mut CUdeviceptr, pitch: *mut usize, widthBytes: usize, height: usize, elementBytes: c_uint
             );

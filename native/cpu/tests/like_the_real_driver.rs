@@ -113,6 +113,11 @@ fn memory(d: &'static Driver) {
         (d.cuPointerGetAttribute(ptr::from_mut(&mut kind).cast(), CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address), kind)
     };
     expect!([device + 8, pinned.addr() as u64, host.addr() as u64].map(kind), [(0, 2), (0, 1), (1, 0)]);
+    let kind_in_a_list = |address| {
+        let (mut attribute, mut kind) = (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0u32);
+        (d.cuPointerGetAttributes(1, &mut attribute, &mut ptr::from_mut(&mut kind).cast(), address), kind)
+    };
+    expect!([device + 8, pinned.addr() as u64, host.addr() as u64].map(kind_in_a_list), [(0, 2), (0, 1), (0, 0)]);
     expect!(
         [d.cuMemFree_v2(device + 8), d.cuMemFreeHost(host), d.cuMemFree_v2(0), d.cuMemFreeHost(null_mut())],
         [1, 1, 0, 0]

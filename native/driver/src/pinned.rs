@@ -91,12 +91,13 @@ impl Drop for RegisteredMemory {
 impl Device {
     /// Whether the driver knows `address` as page-locked host memory, whoever pinned it.
     pub(crate) fn is_pinned(&self, address: *const u8) -> bool {
-        let kind = self.enter(|driver| {
-            // SAFETY: this attribute is one integer, and the driver only looks the address up.
-            answer(|kind: *mut CUmemorytype| unsafe {
-                driver.cuPointerGetAttribute(kind.cast(), CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address as CUdeviceptr)
-            })
+        let (mut attribute, mut kind): (_, CUmemorytype) = (CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 0);
+        let mut value = (&raw mut kind).cast();
+        // The call for one attribute fails on unpinned memory, which costs a tenth of a small copy.
+        // SAFETY: this attribute is one integer, and the driver only looks the address up.
+        let asked = self.enter(|driver| unsafe {
+            driver.cuPointerGetAttributes(1, &raw mut attribute, &raw mut value, address as CUdeviceptr)
         });
-        matches!(kind, Ok(CU_MEMORYTYPE_HOST))
+        asked.is_ok() && kind == CU_MEMORYTYPE_HOST
     }
 }

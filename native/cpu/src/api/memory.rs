@@ -210,3 +210,20 @@ pub unsafe fn cuPointerGetAttribute(
     unsafe { value.cast::<u8>().copy_from(found.as_ptr(), found.len()) };
     Ok(())
 }
+
+/// An address that is not the driver's is no error, and leaves the values as the caller set them.
+pub unsafe fn cuPointerGetAttributes(
+    count: c_uint,
+    attributes: *mut CUpointer_attribute,
+    values: *mut *mut c_void,
+    address: CUdeviceptr,
+) -> Result {
+    check_not_null("the list of attributes", attributes)?;
+    check_not_null("the list of results", values)?;
+    if driver()?.memory.check(address, 1).is_err() {
+        return Ok(());
+    }
+    // SAFETY: the caller passes `count` attributes, and a pointer to room for each.
+    (0..count as usize)
+        .try_for_each(|at| unsafe { cuPointerGetAttribute(*values.add(at), *attributes.add(at), address) })
+}
