@@ -34,9 +34,13 @@ final class ArgumentCheck {
   }
 
   void check(Arguments arguments) throws CudaException {
-    if (sizes == null) {
-      return;
+    if (sizes != null && arguments.passed != this) {
+      compare(arguments, sizes);
+      arguments.passed = this;
     }
+  }
+
+  private void compare(Arguments arguments, int[] sizes) throws CudaException {
     int given = arguments.count();
     for (int index = 0; index < Math.min(given, sizes.length); index++) {
       Kind kind = arguments.kind(index);

@@ -33,6 +33,9 @@ final class Arguments {
   /** The layout of each argument that is a record. Null until there has been one. */
   private @Nullable StructLayout @Nullable [] layouts;
 
+  /** The check that these values last passed, which a launch need not repeat. */
+  @Nullable ArgumentCheck passed;
+
   Arguments(int count) {
     kinds = new Kind[count];
     words = new long[count];
@@ -185,6 +188,7 @@ final class Arguments {
     if (index < 0 || index >= kinds.length) {
       throw new IndexOutOfBoundsException(String.valueOf(index));
     }
+    passed = null;
     int start = start(index);
     int end = start(index + 1);
     if (end - start != count) {
