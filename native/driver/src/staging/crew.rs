@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use super::store::Store;
 use crate::settings;
@@ -24,21 +24,34 @@ pub(super) fn size() -> usize {
     CREW.helpers.len() + 1
 }
 
+/// Notes a copy, and says whether it follows another so closely that helpers would stay awake between them.
+pub(super) fn joins_a_run() -> bool {
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
+    LAST.lock().replace(Instant::now()).is_some_and(|last| last.elapsed() < SPIN)
+}
+
+/// How threads divide a copy's pieces.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Division {
+    /// Each takes the next piece.
+    InTurn,
+    /// Each has a share, the same at every step, and takes from the others' once its own is done.
+    InShares,
+}
+
 /// Copies host memory with a chosen number of threads.
 #[derive(Clone, Copy)]
 pub struct Mover {
-    threads: usize,
+    pub(super) threads: usize,
     /// What a thread claims at a time.
-    piece: usize,
-    store: Store,
+    pub(super) piece: usize,
+    pub(super) store: Store,
+    pub(super) division: Division,
 }
 
 impl Mover {
-    pub(super) const ALONE: Self = Self::new(1, usize::MAX, Store::Cached);
-
-    pub(super) const fn new(threads: usize, piece: usize, store: Store) -> Self {
-        Self { threads, piece, store }
-    }
+    pub(super) const ALONE: Self =
+        Self { threads: 1, piece: usize::MAX, store: Store::Cached, division: Division::InTurn };
 
     /// # Safety
     /// As for [`std::ptr::copy_nonoverlapping`]. Other threads touch the ranges, but none after this returns.
@@ -53,20 +66,19 @@ impl Mover {
             source: source as usize,
             target: target as usize,
             bytes,
-            piece: self.piece,
-            store: self.store,
+            mover: self,
             helpers: (self.threads - 1).min(size().saturating_sub(callers)),
-            claimed: AtomicUsize::new(0),
-            copied: AtomicUsize::new(0),
+            claimed: Default::default(),
+            copied: Counter::default(),
         });
         if job.helpers > 0 {
             *CREW.job.write() = Some(job.clone());
             CREW.generation.fetch_add(1, Release);
             CREW.wake(0, &job);
         }
-        job.work();
+        job.work(0);
         let started = Instant::now();
-        while job.copied.load(Acquire) < bytes {
+        while job.copied.0.load(Acquire) < bytes {
             // A helper that is this late has lost its core, perhaps to us.
             if started.elapsed() > SPIN { thread::yield_now() } else { std::hint::spin_loop() }
         }
@@ -74,31 +86,53 @@ impl Mover {
     }
 }
 
+/// Has cache lines of its own, so that counting disturbs no other core.
+#[derive(Default)]
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
 struct Job {
     source: usize,
     target: usize,
     bytes: usize,
-    piece: usize,
-    store: Store,
+    mover: Mover,
     helpers: usize,
-    claimed: AtomicUsize,
-    copied: AtomicUsize,
+    /// The pieces that have been taken from each share.
+    claimed: [Counter; MOST_THREADS],
+    copied: Counter,
 }
 
 impl Job {
-    fn work(&self) {
+    fn work(&self, thread: usize) {
+        let shares = if self.mover.division == Division::InShares { self.helpers + 1 } else { 1 };
+        let (pieces, own_share) = (self.bytes.div_ceil(self.mover.piece), thread % shares);
         let mut copied = 0;
-        loop {
-            let offset = self.claimed.fetch_add(self.piece, Relaxed);
-            if offset >= self.bytes {
-                break;
+        for share in (own_share..shares).chain(0..own_share) {
+            let (first, end, claimed) =
+                (pieces * share / shares, pieces * (share + 1) / shares, &self.claimed[share].0);
+            // Reading first keeps a finished share's count from bouncing between the cores that look at it.
+            let mut has_more = share == own_share || first + claimed.load(Relaxed) < end;
+            while has_more {
+                let piece = first + claimed.fetch_add(1, Relaxed);
+                if piece < end {
+                    copied += self.copy(piece);
+                }
+                has_more = piece + 1 < end;
             }
-            let bytes = self.piece.min(self.bytes - offset);
-            // SAFETY: the piece is this thread's alone, and `Mover::copy` does not return before it is counted below.
-            unsafe { self.store.copy((self.source + offset) as *const u8, (self.target + offset) as *mut u8, bytes) };
-            copied += bytes;
+            // The caller need not wait while this thread looks through the other shares.
+            if copied > 0 {
+                self.copied.0.fetch_add(std::mem::take(&mut copied), Release);
+            }
         }
-        self.copied.fetch_add(copied, Release);
+    }
+
+    fn copy(&self, piece: usize) -> usize {
+        let offset = piece * self.mover.piece;
+        let bytes = self.mover.piece.min(self.bytes - offset);
+        let (source, target) = ((self.source + offset) as *const u8, (self.target + offset) as *mut u8);
+        // SAFETY: the piece is this thread's alone, and `Mover::copy` does not return before it is counted.
+        unsafe { self.mover.store.copy(source, target, bytes) };
+        bytes
     }
 }
 
@@ -144,7 +178,7 @@ impl Crew {
                 if let Some(job) = job.filter(|job| index < job.helpers) {
                     // Helpers wake each other as a tree, which spares the caller a system call for each.
                     (2 * index + 1..=2 * index + 2).for_each(|child| self.wake(child, &job));
-                    job.work();
+                    job.work(index + 1);
                     last_wanted = Instant::now();
                 }
             } else if last_wanted.elapsed() < SPIN {
@@ -180,10 +214,14 @@ mod tests {
         thread::scope(|scope| {
             for store in [Store::Cached, Store::Streaming] {
                 for threads in [1, 2, MOST_THREADS] {
-                    scope.spawn(move || check(Mover::new(threads, PIECE_BYTES, store)));
+                    for division in [Division::InTurn, Division::InShares] {
+                        scope.spawn(move || check(Mover { threads, piece: PIECE_BYTES, store, division }));
+                    }
                 }
             }
         });
-        check(Mover::new(MOST_THREADS, PIECE_BYTES / 2, Store::Streaming));
+        for division in [Division::InTurn, Division::InShares] {
+            check(Mover { threads: MOST_THREADS, piece: PIECE_BYTES / 2, store: Store::Streaming, division });
+        }
     }
 }

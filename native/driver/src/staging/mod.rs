@@ -11,6 +11,7 @@ mod ring;
 mod store;
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::Ordering::Relaxed;
 
 use cuda4j_abi::*;
@@ -76,7 +77,7 @@ impl Device {
     pub fn upload<H: HostMemory>(&'static self, target: CUdeviceptr, source: &mut H) -> Result<(), H::Error> {
         let transfer = Transfer::new(self, target, source.bytes(), Direction::Upload);
         match transfer.lease() {
-            Some(mut ring) => transfer.upload_through(&mut ring, source).inspect_err(|_| transfer.settle()),
+            Some(mut ring) => transfer.settling(|| transfer.upload_through(&mut ring, source)),
             None => transfer.for_each_unpinned_step(|offset, piece| {
                 source.read(offset, piece, Mover::ALONE)?;
                 // SAFETY: the piece is ours for the whole call.
@@ -89,7 +90,7 @@ impl Device {
     pub fn download<H: HostMemory>(&'static self, source: CUdeviceptr, target: &mut H) -> Result<(), H::Error> {
         let transfer = Transfer::new(self, source, target.bytes(), Direction::Download);
         match transfer.lease() {
-            Some(mut ring) => transfer.download_through(&mut ring, target).inspect_err(|_| transfer.settle()),
+            Some(mut ring) => transfer.settling(|| transfer.download_through(&mut ring, target)),
             None => transfer.for_each_unpinned_step(|offset, piece| {
                 // SAFETY: the piece is ours for the whole call.
                 unsafe { transfer.copy_and_wait(offset, piece.as_mut_ptr(), piece.len()) }?;
@@ -130,10 +131,11 @@ impl Transfer {
     }
 
     fn in_place(&self, host: &NativeMemory) -> Option<Result<()>> {
-        let suits = match self.bytes {
-            0 => false,
+        let suits = match (self.bytes, self.direction) {
+            (0, _) => false,
+            (..=plan::DIRECT_UPLOAD_BYTES, Direction::Upload) => true,
             // A small download is quicker through a ring, and copying it out costs less than asking what is pinned.
-            1..=plan::SMALL_COPY_BYTES => self.direction == Direction::Upload,
+            (..=plan::SMALL_COPY_BYTES, Direction::Download) => false,
             _ => self.stream.device.is_pinned(host.address),
         };
         // SAFETY: `NativeMemory::new` was promised the range.
@@ -237,9 +239,13 @@ impl Transfer {
         queued.map_err(|error| self.failed(error))
     }
 
-    /// Lets the steps of a failed copy finish, so that the ring's next user has it to itself.
-    fn settle(&self) {
-        let _ = self.stream.synchronize();
+    /// Lets the steps of a copy that fails or panics finish, so that the ring's next user has it to itself.
+    fn settling<E>(&self, copy: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+        let outcome = catch_unwind(AssertUnwindSafe(copy));
+        if !matches!(outcome, Ok(Ok(()))) {
+            let _ = self.stream.synchronize();
+        }
+        outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     fn failed(&self, error: Error) -> Error {

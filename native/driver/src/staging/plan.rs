@@ -1,6 +1,6 @@
 //! The tuning of staged copies: every constant, with its reason.
 
-use super::crew::{self, Mover};
+use super::crew::{self, Division, Mover};
 use super::ring::RingSize;
 use super::store::Store;
 
@@ -9,10 +9,17 @@ const MIB: usize = 1 << 20;
 
 /// Up to this size the driver sends an upload inside its command queue, which beats any staging.
 pub(super) const SMALL_COPY_BYTES: usize = 16 * KIB;
+/// Memory that the driver may read itself is quicker sent that way for a little longer, since a ring adds a copy.
+pub(super) const DIRECT_UPLOAD_BYTES: usize = 32 * KIB;
 /// Without a ring, a step stays within a core's cache between our copy and the driver's.
 pub(super) const UNPINNED_STEP_BYTES: usize = MIB;
-/// A step costs about ten microseconds of driver calls, and this much takes as long on the bus.
+/// A step costs about three microseconds of driver calls, and this much takes over three times as long on the bus.
 const SHORTEST_STEP_BYTES: usize = 512 * KIB;
+/// From this size to one step, a few helpers save more than they cost, provided that they are awake.
+const SHORTEST_SHARED_BYTES: usize = 128 * KIB;
+/// With this many, a thread's part of a large ring is just too big for its core's cache. Its lines have moved to the
+/// shared cache when the bus comes for them, and have gone no further when the thread does.
+const LARGE_UPLOAD_THREADS: usize = 12;
 /// A ring has an event for each slot, and more slots than this hide no more waiting.
 pub(super) const MOST_SLOTS: usize = 8;
 
@@ -52,21 +59,34 @@ impl Plan {
         };
         // Eight steps overlap most of a copy with the bus.
         let step = (bytes / 8).next_power_of_two().clamp(SHORTEST_STEP_BYTES, longest_step);
-        // A smaller copy is over before a sleeping helper arrives.
-        let threads = if bytes < SHORTEST_STEP_BYTES { 1 } else { crew::size().min(step / (64 * KIB)) };
-        let streaming_from = match direction {
-            // The bus reads memory faster than it reads lines out of the cores' caches.
-            Direction::Upload => 128 * KIB,
-            // Until the target is too large to stay in the cache, its reader would rather find it there.
-            Direction::Download => 32 * MIB,
-        };
-        let store = if bytes >= streaming_from { Store::Streaming } else { Store::Cached };
-        // A step ends with its slowest thread's last piece, so many threads want small pieces, while a few are quicker
-        // with long ones. An upload's pieces are longer because it reads the array, which is cold.
-        let pieces_each = if direction == Direction::Upload { 16 } else { 32 };
-        // The C library's copy needs a longer piece to reach its speed, and so does a step that is over in microseconds.
-        let shortest_piece = if store == Store::Streaming && ring > RingSize::Small { 8 * KIB } else { 16 * KIB };
-        let piece = (1 << (step / threads / pieces_each).ilog2()).max(shortest_piece);
-        Self { step, slots: (ring as usize / step).min(MOST_SLOTS), mover: Mover::new(threads, piece, store) }
+        Self { step, slots: (ring as usize / step).min(MOST_SLOTS), mover: mover(bytes, direction, ring, step) }
     }
+}
+
+fn mover(bytes: usize, direction: Direction, ring: RingSize, step: usize) -> Mover {
+    let threads = crew::size().min(match bytes {
+        SHORTEST_STEP_BYTES.. => step / (64 * KIB),
+        SHORTEST_SHARED_BYTES.. if crew::joins_a_run() => 4,
+        // The copy would be over before a sleeping helper arrived.
+        _ => 1,
+    });
+    if direction == Direction::Upload && ring == RingSize::Large && threads >= LARGE_UPLOAD_THREADS {
+        // So many threads' streaming stores would take the memory's bandwidth from the bus.
+        return Mover {
+            threads: LARGE_UPLOAD_THREADS,
+            piece: 32 * KIB,
+            store: Store::Cached,
+            division: Division::InShares,
+        };
+    }
+    // The bus reads memory faster than it reads lines out of the cores' caches. Until a download is too large to stay
+    // in the cache, its reader would rather find it there.
+    let store = if direction == Direction::Upload || bytes >= 32 * MIB { Store::Streaming } else { Store::Cached };
+    // A step ends with its slowest thread's last piece, so many threads want small pieces, while a few are quicker
+    // with long ones. An upload's pieces are longer because it reads the array, which is cold.
+    let pieces_each = if direction == Direction::Upload { 16 } else { 32 };
+    // The C library's copy needs a longer piece to reach its speed, and so does a step that is over in microseconds.
+    let shortest_piece = if store == Store::Streaming && ring > RingSize::Small { 8 * KIB } else { 16 * KIB };
+    let piece = (1 << (step / threads / pieces_each).ilog2()).max(shortest_piece);
+    Mover { threads, piece, store, division: Division::InTurn }
 }
