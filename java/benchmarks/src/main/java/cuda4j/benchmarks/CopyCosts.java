@@ -7,8 +7,11 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -21,7 +24,21 @@ public final class CopyCosts {
 
   private CopyCosts() {}
 
-  /** Takes no arguments. */
+  /** Measures in a JVM of its own, which logs when each collection starts. */
+  static Map<String, Double> measure(String javaHome) throws IOException {
+    Path log = Files.createTempFile("collections", ".log");
+    try {
+      String logging = "-Xlog:gc,gc+start:file=\"" + log + "\":timenanos,tags:filecount=0";
+      var command =
+          Programs.java(javaHome, CopyCosts.class, "-XX:+UseG1GC", "-Xms2g", "-Xmx2g", logging);
+      command.add(log.toString());
+      return Programs.run(command);
+    } finally {
+      Files.delete(log);
+    }
+  }
+
+  /** Takes the log that {@link #measure} asks the JVM for. */
   public static void main(String[] args)
       throws CudaException, ExecutionException, IOException, InterruptedException {
     var route = new CopyRoute.Cuda4jArray(LENGTH);
@@ -51,9 +68,10 @@ public final class CopyCosts {
     idle.replaceAll((thread, time) -> time - before.getOrDefault(thread, 0L));
     print("processorPerIdleSecond", idle.values().stream().reduce(0L, Long::sum));
 
-    collectionDelay();
-    print("longestCollectionDelay", longestDelayDuring(copying));
-    print("longestDelayWithNoCopy", longestDelayDuring(CopyCosts::rest));
+    Path log = Path.of(args[0]);
+    System.gc();
+    printDelays("DuringCopies", collectDuring(copying), log);
+    printDelays("WithNoCopy", collectDuring(CopyCosts::rest), log);
     route.checkHost();
     route.free();
   }
@@ -63,17 +81,42 @@ public final class CopyCosts {
     return 0;
   }
 
-  private static long longestDelayDuring(Callable<Long> work)
+  /** One call of {@link System#gc}, and how much longer it took than the collection. */
+  private record Request(long time, long excess) {}
+
+  private static List<Request> collectDuring(Callable<Long> work)
       throws ExecutionException, InterruptedException {
     var task = new FutureTask<>(work);
+    var requests = new ArrayList<Request>();
     new Thread(task).start();
-    long longest = 0;
     while (!task.isDone()) {
-      longest = Math.max(longest, collectionDelay());
+      long collecting = collectionTime();
+      long time = System.nanoTime();
+      System.gc();
+      requests.add(new Request(time, System.nanoTime() - time - (collectionTime() - collecting)));
       Thread.sleep(5);
     }
     task.get();
-    return longest;
+    return requests;
+  }
+
+  private static void printDelays(String when, List<Request> requests, Path log)
+      throws IOException {
+    var starts = new TreeSet<Long>();
+    for (String line : Files.readAllLines(log)) {
+      if (line.contains("[gc,start")) {
+        starts.add(Long.valueOf(line.substring(1, line.indexOf("ns]"))));
+      }
+    }
+    long longestDelay = 0;
+    long longestExcess = 0;
+    for (Request request : requests) {
+      long delay = starts.tailSet(request.time()).first() - request.time();
+      longestDelay = Math.max(longestDelay, delay);
+      longestExcess = Math.max(longestExcess, request.excess());
+    }
+    print("longestDelay" + when, longestDelay);
+    print("longestExcess" + when, longestExcess);
   }
 
   /** The process's own count is in hundredths of a second, and includes the JVM's compilers. */
@@ -93,14 +136,6 @@ public final class CopyCosts {
       }
     }
     return times;
-  }
-
-  /** How much longer a collection keeps its caller than it takes. Good to a millisecond. */
-  private static long collectionDelay() {
-    long collecting = collectionTime();
-    long start = System.nanoTime();
-    System.gc();
-    return System.nanoTime() - start - (collectionTime() - collecting);
   }
 
   private static long collectionTime() {

@@ -20,6 +20,7 @@ import java.util.stream.DoubleStream;
 import org.openjdk.jmh.profile.GCProfiler;
 import org.openjdk.jmh.runner.NoBenchmarksException;
 import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.Options;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
@@ -33,7 +34,7 @@ final class Measurements {
           + "|FirstResult|CopyCosts|TwoCores";
   private static final String THIS_JAVA = System.getProperty("java.home");
   private static final int STARTS = 9;
-  private static final int LAUNCH_TURNS = 3;
+  private static final int TURNS = 3;
 
   final CudaDevice device = new CudaDevice(0);
   private final Options given;
@@ -61,11 +62,14 @@ final class Measurements {
 
   void take() throws CompileException, CudaException, IOException, RunnerException {
     runJmh();
+    if (!device.isCpu() && given.getIncludes().isEmpty()) {
+      smallCopies();
+    }
     if (wants(CopyCosts.class)) {
       for (String home :
           new TreeSet<>(
               List.of(THIS_JAVA, System.getProperty("benchmarks.otherJava", THIS_JAVA)))) {
-        add(Programs.run(Programs.java(home, CopyCosts.class, "-XX:+UseG1GC", "-Xms2g", "-Xmx2g")));
+        add(CopyCosts.measure(home));
       }
     }
     if (wants(TwoCores.class)) {
@@ -87,11 +91,8 @@ final class Measurements {
     if (given.getProfilers().isEmpty()) {
       options.addProfiler(GCProfiler.class);
     }
-    if (Runtime.version().feature() < 22 && !given.getParameter("route").hasValue()) {
-      options.param("route", "array", "JCudaArray", "buffer", "JCudaBuffer");
-    }
     try {
-      add(Jmh.run(options.build()));
+      add(Jmh.run(withRoutes(options).build()));
     } catch (NoBenchmarksException none) {
       if (PROGRAMS.stream().noneMatch(this::wants)) {
         throw none;
@@ -124,17 +125,33 @@ final class Measurements {
 
   /** A launch's time drifts by more than the differences sought, so the two take turns. */
   private void launches(PlainC c) throws CompileException, IOException, RunnerException {
-    var again =
-        new OptionsBuilder()
-            .include(LaunchBenchmark.class.getName())
-            .shouldFailOnError(true)
-            .verbosity(VerboseMode.SILENT);
-    again.forks(given.getForkCount().orElse(1));
     add(c.launches());
-    for (int turn = 1; turn < LAUNCH_TURNS; turn++) {
-      add(Jmh.run(again.build()));
+    for (int turn = 1; turn < TURNS; turn++) {
+      add(Jmh.run(again(LaunchBenchmark.class).build()));
       add(c.launches());
     }
+  }
+
+  /** A small copy is mostly a call, whose time drifts as a launch's does. */
+  private void smallCopies() throws RunnerException {
+    var small = withRoutes(again(CopyBenchmark.class).param("kibibytes", "4", "64")).build();
+    for (int turn = 1; turn < TURNS; turn++) {
+      add(Jmh.run(small));
+    }
+  }
+
+  private ChainedOptionsBuilder again(Class<?> benchmark) {
+    return new OptionsBuilder()
+        .include(benchmark.getName())
+        .forks(given.getForkCount().orElse(1))
+        .shouldFailOnError(true)
+        .verbosity(VerboseMode.SILENT);
+  }
+
+  private ChainedOptionsBuilder withRoutes(ChainedOptionsBuilder options) {
+    return Runtime.version().feature() < 22 && !given.getParameter("route").hasValue()
+        ? options.param("route", "array", "JCudaArray", "buffer", "JCudaBuffer")
+        : options;
   }
 
   /** The two programs take turns, because the driver's own start varies from moment to moment. */

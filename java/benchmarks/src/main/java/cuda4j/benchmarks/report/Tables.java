@@ -5,6 +5,7 @@ import static java.lang.Double.NaN;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Sets each figure beside its baseline. */
 public final class Tables {
@@ -28,6 +29,7 @@ public final class Tables {
     tables.put("crowded", from.crowded().toString());
     tables.put("two-cores", from.twoCores().toString());
     tables.put("costs", from.costs().toString());
+    tables.put("collections", from.collections().toString());
     tables.put("pinned", from.pinned().toString());
     tables.put("launches", from.launches().toString());
     tables.put("programs", from.programs().toString());
@@ -131,17 +133,31 @@ public final class Tables {
             "Copying 1 GiB",
             "Processor, ms a GiB",
             "Processor when idle, ms a second",
-            "Pinned, MiB",
-            "Longest delay to a collection, ms",
-            "The same with no copy");
+            "Pinned, MiB");
     for (int release : figures.numbersAfter("CopyCosts.")) {
       table.row(
           "Java " + release,
           figures.get("CopyCosts.processorPerGibibyte/" + release) / MILLISECOND,
           figures.get("CopyCosts.processorPerIdleSecond/" + release) / MILLISECOND,
-          figures.get("CopyCosts.pinnedBytes/" + release) / (1 << 20),
-          figures.get("CopyCosts.longestCollectionDelay/" + release) / MILLISECOND,
-          figures.get("CopyCosts.longestDelayWithNoCopy/" + release) / MILLISECOND);
+          figures.get("CopyCosts.pinnedBytes/" + release) / (1 << 20));
+    }
+    return table;
+  }
+
+  private Table collections() {
+    var table =
+        new Table(
+            "At the longest, ms",
+            "Until a collection starts",
+            "With no copy",
+            "Its caller's extra wait",
+            "With no copy");
+    for (int release : figures.numbersAfter("CopyCosts.")) {
+      table.row(
+          "Java " + release,
+          Stream.of("DelayDuringCopies", "DelayWithNoCopy", "ExcessDuringCopies", "ExcessWithNoCopy")
+              .mapToDouble(name -> figures.get("CopyCosts.longest" + name + "/" + release) / MILLISECOND)
+              .toArray());
     }
     return table;
   }
