@@ -3,7 +3,11 @@
 
 #[path = "../../../native/compiler/src/directives.rs"]
 mod directives;
+#[path = "../../../native/compiler/src/names/grammar.rs"]
+mod grammar;
 
+use cpp_demangle::Symbol;
+use cpp_demangle::error::Error;
 use directives::Include;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
@@ -12,5 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
             assert_eq!(text[span].first(), Some(if quoted { &b'"' } else { &b'<' }));
         }
     }
-    let _ = cuda4j_compiler::names::signature(&String::from_utf8_lossy(text));
+    let symbol = String::from_utf8_lossy(text);
+    let _ = cuda4j_compiler::names::signature(&symbol);
+    // The demangler backtracks from any other failure, except in a clone's suffix.
+    if grammar::is_well_formed(&symbol) && !symbol.contains('.') {
+        assert!(matches!(Symbol::new(text), Ok(_) | Err(Error::TooMuchRecursion)));
+    }
 });

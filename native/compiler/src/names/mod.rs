@@ -1,5 +1,7 @@
 //! C++ names as their authors wrote them, and the symbols that stand for them in compiled code.
 
+mod grammar;
+
 use std::fmt;
 
 use cpp_demangle::{DemangleOptions, Symbol};
@@ -20,7 +22,7 @@ impl fmt::Write for BoundedName {
 
 fn demangle(symbol: &str, options: DemangleOptions) -> String {
     let mut name = BoundedName(String::new());
-    let demangled = symbol.starts_with("_Z")
+    let demangled = grammar::is_well_formed(symbol)
         && Symbol::new(symbol).is_ok_and(|it| it.structured_demangle(&mut name, &options.no_return_type()).is_ok());
     if demangled { as_written(name.0) } else { symbol.to_owned() }
 }
@@ -136,6 +138,57 @@ mod tests {
         };
         assert_eq!(signature(&pairs(1)), "f(P<int, int>, P<P<int, int>, P<int, int> >)");
         assert_eq!(signature(&pairs(36)), pairs(36));
+    }
+
+    #[test]
+    fn a_symbol_that_would_make_the_demangler_backtrack_stays_mangled() {
+        // These are cut short, and each `delete` or `new` has two readings.
+        for level in ["dl", "nw"] {
+            let symbol = format!("_Z1f1aDT{}", level.repeat(70));
+            assert_eq!(signature(&symbol), symbol);
+        }
+        // This one is valid, and each level is read twice.
+        let conversions = format!("_ZN1acv{}i{}Ev", "T_I".repeat(26), "E".repeat(26));
+        assert!(!grammar::is_well_formed(&conversions));
+        assert_eq!(signature(&conversions), conversions);
+    }
+
+    #[test]
+    fn a_long_chain_of_back_references_is_not_followed() {
+        let reference = |number: u32| {
+            let digits = (0..=number.max(1).ilog(36)).rev().map(|place| number / 36u32.pow(place) % 36);
+            format!("S{}_", String::from_iter(digits.filter_map(|digit| char::from_digit(digit, 36))).to_uppercase())
+        };
+        // The chain is in the return type, which is not shown, and a conversion operator names its end.
+        let pointers = |count| {
+            let chain: String = (1..=count).map(|earlier| format!("P{}", reference(earlier))).collect();
+            format!("_Z1kIiE1aIPi{chain}EN1bcv{}E", reference(count + 1))
+        };
+        assert_eq!(signature(&pointers(2)), "k<int>(b::operator int***)");
+        assert_eq!(signature(&pointers(500_000)), pointers(500_000));
+    }
+
+    #[test]
+    fn deep_templates_are_demangled() {
+        let symbol = format!("_Z1kI1AI{}i{}Evv", "S0_I".repeat(15), "E".repeat(16));
+        assert_eq!(source_name(&symbol), format!("k<{}int>{}", "A<".repeat(16), " >".repeat(16)));
+        let symbol = format!("_Z1kIN2ns1AI{}i{}Evv", "NS1_I".repeat(9), "EE".repeat(10));
+        assert_eq!(source_name(&symbol), format!("k<{}int>{}", "ns::A<".repeat(10), " >".repeat(10)));
+    }
+
+    #[test]
+    fn every_kind_of_kernel_is_demangled() {
+        for (symbol, expected) in [
+            ("_Z1kIJifEEvDpT_", "k<int, float>(int, float)"),
+            ("_Z1kPA4_KfPFviEM1Si", "k(float const (*) [4], void (*)(int), int S::*)"),
+            ("_Z1kIXadL_Z1fiEEEvv", "k<&f(int)>()"),
+            ("_Z1kIZ4mainEUliE_EvT_", "k<main::{lambda(int)#1}>(main::{lambda(int)#1})"),
+            ("_Z1kILi2EEvN2ifIXgtT_Li1EEiE4typeE", "k<2>(if<((2)>(1)), int>::type)"),
+            ("_Z1kI1SEvPDTsrT_5valueE", "k<S>(decltype (S::value)*)"),
+            ("_ZL1kDhSt4pairIiiE", "k(half, std::pair<int, int>)"),
+        ] {
+            assert_eq!(signature(symbol), expected);
+        }
     }
 
     #[test]
