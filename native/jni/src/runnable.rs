@@ -91,7 +91,8 @@ fn attach(vm: &JavaVM) -> bool {
     let attached =
         unsafe { ((**raw).v1_4.AttachCurrentThreadAsDaemon)(raw, &raw mut env, (&raw mut arguments).cast()) } == JNI_OK;
     if attached {
-        ATTACHMENT.with(|attachment| drop(attachment.set(Attachment(vm.clone()))));
+        // Another library may have detached the thread since we first attached it.
+        ATTACHMENT.with(|attachment| _ = attachment.get_or_init(|| Attachment(vm.clone())));
     }
     attached
 }

@@ -9,9 +9,12 @@ use jni::objects::{JByteArray, JObjectArray, JString};
 
 use crate::boundary::Result;
 
-/// A name as the driver takes it. Modified UTF-8 has no NUL inside, whatever the string holds.
+/// A name or path as the driver takes it: in UTF-8, which JNI's own form is not beyond U+FFFF. Only a NUL keeps that
+/// form, so that it cannot cut the name short.
 pub fn c_name(env: &Env, name: &JString) -> Result<CString> {
-    Ok(name.mutf8_chars(env)?.as_cstr().to_owned())
+    let name = name.try_to_string(env)?;
+    let bytes = Vec::from_iter(name.split('\0').map(str::as_bytes)).join(&b"\xC0\x80"[..]);
+    Ok(CString::new(bytes).expect("no NUL is left"))
 }
 
 pub fn bytes(env: &Env, array: &JByteArray) -> Result<Vec<u8>> {
@@ -27,7 +30,7 @@ pub fn optional(env: &Env, text: &JString) -> Result<Option<String>> {
     Ok(if text.is_null() { None } else { Some(text.try_to_string(env)?) })
 }
 
-pub fn new_optional<'local>(env: &mut Env<'local>, text: Option<String>) -> Result<JString<'local>> {
+pub fn new_optional<'local>(env: &mut Env<'local>, text: Option<impl AsRef<str>>) -> Result<JString<'local>> {
     Ok(text.map(|text| env.new_string(text)).transpose()?.unwrap_or_default())
 }
 

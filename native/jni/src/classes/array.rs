@@ -9,14 +9,13 @@ use jni::Env;
 use jni::objects::{JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
 
-use super::buffer::size;
 use super::sharing::EXTERNAL_MEMORY;
 use super::stream::with_stream;
 use super::transfers::pitched;
 use super::vmm::PHYSICAL;
 use crate::boundary::Result;
 use crate::handles::Handles;
-use crate::numbers::{first_longs, first_words};
+use crate::numbers::{first_longs, first_words, size};
 
 pub static ARRAYS: Handles<Array> = Handles::new("array");
 

@@ -10,6 +10,7 @@ use jni::sys::{jint, jlong};
 use crate::array::ArrayRange;
 use crate::direct;
 use crate::handles::Handles;
+use crate::numbers::size;
 
 pub static ALLOCATIONS: Handles<DeviceMemory> = Handles::by_address("device allocation");
 /// The memory behind the temporary buffers that OpenJ9's class copies some NIO buffers through.
@@ -101,13 +102,5 @@ pub fn fill_value(element_bytes: jint, value: jlong) -> cuda4j_driver::Result<Fi
         4 => Ok(FillValue::Word(value as u32)),
         8 => Ok(FillValue::Long(value as u64)),
         _ => Err(Error::invalid(format_args!("cannot fill with elements of {element_bytes} bytes"))),
-    }
-}
-
-/// A count that is small enough for the driver's own arithmetic on it not to wrap.
-pub fn size(count: jlong) -> cuda4j_driver::Result<usize> {
-    match count {
-        0..0x100_0000_0000_0000 => Ok(count as usize),
-        _ => Err(Error::invalid(format_args!("{count} is not a size"))),
     }
 }

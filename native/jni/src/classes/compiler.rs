@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use cuda4j_compiler::image::{self, Kernel};
 use cuda4j_compiler::{Cache, Compilation, Format, Link, LinkInput, Output, SourceFile, Target, Toolkit, Unit, names};
-use jni::objects::{JByteArray, JIntArray, JObject, JObjectArray, JString};
+use jni::objects::{JByteArray, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use jni::{Env, jni_sig, jni_str};
 
 use crate::boundary::Result;
+use crate::numbers::new_ints;
 use crate::text::{self, new_optional, new_strings, optional, strings};
 use crate::tracing::Traced;
 
@@ -143,12 +144,6 @@ fn new_format<'local>(env: &mut Env<'local>, format: Format) -> Result<JString<'
         Format::Cubin => "CUBIN",
         Format::LtoIr => "LTO_IR",
     })?)
-}
-
-fn new_ints<'local>(env: &mut Env<'local>, values: &[jint]) -> Result<JIntArray<'local>> {
-    let array = JIntArray::new(env, values.len())?;
-    array.set_region(env, 0, values)?;
-    Ok(array)
 }
 
 fn new_toolkit<'local>(env: &mut Env<'local>, toolkit: &Toolkit) -> Result<JObject<'local>> {

@@ -5,7 +5,7 @@ use jni::objects::{JByteBuffer, JClass, JObject, JString};
 use jni::sys::{jint, jlong};
 
 use crate::handles::Handles;
-use crate::{error_codes, exception};
+use crate::{error_codes, exception, text};
 
 pub static PINNED: Handles<PinnedMemory> = Handles::by_address("pinned allocation");
 
@@ -26,7 +26,7 @@ natives! { Cuda, Runtime;
     }
 
     fn unavailableReason(env) -> JString<'local> {
-        Ok(System::unavailable_reason().map(|reason| env.new_string(reason)).transpose()?.unwrap_or_default())
+        text::new_optional(env, System::unavailable_reason())
     }
 
     fn getDriverVersion(_) -> jint {
@@ -38,7 +38,7 @@ natives! { Cuda, Runtime;
     }
 
     fn getErrorMessage(env, code: jint) -> JString<'local> {
-        Ok(error_codes::message(code).map(|message| env.new_string(message)).transpose()?.unwrap_or_default())
+        text::new_optional(env, error_codes::message(code))
     }
 
     fn allocatePinnedBuffer(_, bytes: jlong) -> jlong {

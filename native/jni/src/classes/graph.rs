@@ -11,7 +11,7 @@ use super::event::EVENTS;
 use super::stream::{shared_stream, with_stream};
 use crate::boundary::Result;
 use crate::handles::Handles;
-use crate::numbers::new_longs;
+use crate::numbers::{ints, new_longs};
 use crate::{runnable, text};
 
 static GRAPHS: Handles<Graph> = Handles::new("graph");
@@ -19,9 +19,7 @@ static EXECUTABLES: Handles<Executable> = Handles::new("executable graph");
 static HOST_FUNCTIONS: Handles<HostFunction> = Handles::new("host function");
 
 fn steps(env: &Env, array: &JIntArray) -> Result<Vec<Step>> {
-    let mut steps = vec![0; array.len(env)?];
-    array.get_region(env, 0, &mut steps)?;
-    Ok(steps.into_iter().map(|step| step as Step).collect())
+    Ok(ints(env, array)?.into_iter().map(|step| step as Step).collect())
 }
 
 /// Writes nodes as `GraphNode.read` takes them. Each list starts with its length.

@@ -10,6 +10,7 @@ use jni::sys::{jfloat, jint, jlong};
 
 use crate::enums::choose;
 use crate::handles::Handles;
+use crate::numbers::ints;
 
 /// A bad fallback or cache mode is reported by the load or link, not by `create`, so the error waits here.
 static OPTIONS: Handles<Result<Arc<JitOptions>>> = Handles::new("set of JIT options");
@@ -64,9 +65,7 @@ fn parse(pairs: &[jint]) -> Result<Result<Arc<JitOptions>>> {
 
 natives! { CudaJitOptions, Driver;
     fn create(env, pairs: JIntArray<'local>) -> jlong {
-        let mut numbers = vec![0; pairs.len(env)?];
-        pairs.get_region(env, 0, &mut numbers)?;
-        Ok(OPTIONS.add(parse(&numbers)?))
+        Ok(OPTIONS.add(parse(&ints(env, &pairs)?)?))
     }
 
     fn destroy(_, options: jlong) {

@@ -5,9 +5,10 @@ use cuda4j_driver::{Device, DeviceMemory, Error, RegisteredMemory, Result};
 use jni::objects::{JByteBuffer, JLongArray};
 use jni::sys::{jboolean, jint, jlong};
 
-use super::buffer::{ALLOCATIONS, size};
+use super::buffer::ALLOCATIONS;
 use super::cuda;
 use crate::handles::Handles;
+use crate::numbers::size;
 use crate::{direct, enums};
 
 static REGISTERED: Handles<RegisteredMemory> = Handles::new("registration");

@@ -3,26 +3,28 @@
 use std::sync::Arc;
 
 use cuda4j_abi::*;
-use cuda4j_driver::{Device, Pool, PooledMemory};
+use cuda4j_driver::{Device, Pool, PooledMemory, Result};
 use jni::sys::{jint, jlong};
 
 use super::stream::shared_stream;
 use crate::handles::Handles;
 
-pub static POOLS: Handles<Arc<Pool>> = Handles::new("memory pool");
+static POOLS: Handles<Arc<Pool>> = Handles::new("memory pool");
 static POOLED: Handles<PooledMemory> = Handles::by_address("pooled allocation");
+
+/// A new pool keeps its memory until it is trimmed.
+fn open_new(pool: Arc<Pool>) -> Result<jlong> {
+    pool.set_attribute(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, jlong::MAX as u64)?;
+    Ok(POOLS.add(pool))
+}
 
 natives! { CudaMemoryPool, Runtime;
     fn create(_, device: jint) -> jlong {
-        let pool = Pool::new(Device::get(device)?)?;
-        pool.set_attribute(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, jlong::MAX as u64)?;
-        Ok(POOLS.add(pool))
+        Ok(open_new(Pool::new(Device::get(device)?)?)?)
     }
 
     fn createShareable(_, device: jint) -> jlong {
-        let pool = Pool::shareable(Device::get(device)?)?;
-        pool.set_attribute(CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, jlong::MAX as u64)?;
-        Ok(POOLS.add(pool))
+        Ok(open_new(Pool::shareable(Device::get(device)?)?)?)
     }
 
     fn openDefault(_, device: jint) -> jlong {

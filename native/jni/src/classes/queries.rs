@@ -4,7 +4,7 @@ use cuda4j_driver::Device;
 use jni::objects::{JIntArray, JLongArray};
 use jni::sys::{jboolean, jint, jlong};
 
-use super::buffer::size;
+use crate::numbers::{new_ints, size};
 
 natives! { query_NativeQueries, Runtime;
     fn luid(env, device: jint, out: JLongArray<'local>) -> jboolean {
@@ -26,9 +26,6 @@ natives! { query_NativeQueries, Runtime;
     }
 
     fn managed(env, device: jint, address: jlong, bytes: jlong) -> JIntArray<'local> {
-        let values = Device::get(device)?.managed_info(address as u64, size(bytes)?)?;
-        let array = JIntArray::new(env, values.len())?;
-        array.set_region(env, 0, &values)?;
-        Ok(array)
+        new_ints(env, &Device::get(device)?.managed_info(address as u64, size(bytes)?)?)
     }
 }

@@ -7,11 +7,11 @@ use cuda4j_driver::{Device, Error, Event};
 use jni::objects::{JLongArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 
-use super::buffer::size;
 use super::event::EVENTS;
 use super::stream::with_stream;
 use super::vmm::PHYSICAL;
 use crate::handles::Handles;
+use crate::numbers::size;
 
 pub struct Held {
     pub descriptor: Descriptor,

@@ -8,10 +8,9 @@ use jni::objects::JIntArray;
 use jni::sys::{jint, jlong};
 
 use super::array::part;
-use super::buffer::size;
 use crate::boundary::Result;
 use crate::handles::Handles;
-use crate::numbers::first_words;
+use crate::numbers::{first_words, size};
 
 pub static TEXTURES: Handles<Texture> = Handles::new("texture");
 pub static SURFACES: Handles<Surface> = Handles::new("surface");

@@ -3,9 +3,10 @@
 use cuda4j_driver::{Pitched, Result};
 use jni::sys::{jint, jlong};
 
-use super::buffer::{fill_value, size};
+use super::buffer::fill_value;
 use super::memory::place;
 use super::stream::with_stream;
+use crate::numbers::size;
 
 pub fn pitched(address: jlong, row_pitch: jlong, rows_per_slice: jlong) -> Result<Pitched> {
     Ok(Pitched { address: address as u64, row_pitch: size(row_pitch)?, rows_per_slice: size(rows_per_slice)? })

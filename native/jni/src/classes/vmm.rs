@@ -5,9 +5,9 @@ use cuda4j_driver::{Device, Result};
 use jni::objects::{JIntArray, JLongArray};
 use jni::sys::{jint, jlong};
 
-use super::buffer::size;
 use super::sharing::DESCRIPTORS;
 use crate::handles::Handles;
+use crate::numbers::{ints, longs, size};
 
 pub static PHYSICAL: Handles<PhysicalMemory> = Handles::new("piece of physical memory");
 static RANGES: Handles<AddressRange> = Handles::new("address range");
@@ -81,9 +81,7 @@ natives! { vmm_NativeVmm, Runtime;
     }
 
     fn append(env, mapping: jlong, memory: jlong, peers: JIntArray<'local>) {
-        let mut ordinals = vec![0; peers.len(env)?];
-        peers.get_region(env, 0, &mut ordinals)?;
-        let peers: Vec<_> = ordinals.into_iter().map(Device::get).collect::<Result<_>>()?;
+        let peers: Vec<_> = ints(env, &peers)?.into_iter().map(Device::get).collect::<Result<_>>()?;
         Ok(MAPPINGS.get(mapping)?.append(PHYSICAL.get(memory)?, &peers)?)
     }
 
@@ -100,9 +98,8 @@ natives! { vmm_NativeVmm, Runtime;
     }
 
     fn multicast(env, replicas: JLongArray<'local>) -> jlong {
-        let mut handles = vec![0; replicas.len(env)?];
-        replicas.get_region(env, 0, &mut handles)?;
-        let replicas = handles.into_iter().map(|replica| PHYSICAL.get(replica)).collect::<Result<_>>()?;
+        let handles = longs(env, &replicas)?;
+        let replicas = handles.into_iter().map(|replica| PHYSICAL.get(replica as jlong)).collect::<Result<_>>()?;
         Ok(MAPPINGS.add(Mapping::multicast(replicas)?))
     }
 }

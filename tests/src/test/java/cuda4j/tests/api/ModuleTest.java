@@ -165,6 +165,12 @@ class ModuleTest extends OnDevice {
   }
 
   @Test
+  void aNameReachesTheDriverInStandardUtf8() {
+    String beyondSixteenBits = "x" + Character.toString(0x1d465);
+    assertCode(NOT_FOUND, () -> module().getTexture(beyondSixteenBits), beyondSixteenBits);
+  }
+
+  @Test
   void aMissingKernelListsThoseThatExist() {
     assertCode(NOT_FOUND, () -> kernel("saxpi"), "saxpi", "saxpy", "relay");
     assertCode(NOT_FOUND, () -> kernel("scael"), "_Z5scalePf", "mangl");
