@@ -23,7 +23,8 @@ pub(crate) struct Key(blake3::Hash);
 impl Key {
     /// Returns nothing for parts that cannot be written down, such as a path that is not Unicode.
     pub fn of(parts: &impl Serialize) -> Option<Self> {
-        postcard::to_extend(parts, FORMAT.to_vec()).ok().map(|bytes| Self(blake3::hash(&bytes)))
+        let bytes = postcard::to_extend(&(env!("CARGO_PKG_VERSION"), parts), FORMAT.to_vec()).ok()?;
+        Some(Self(blake3::hash(&bytes)))
     }
 }
 

@@ -2,28 +2,11 @@
 
 use crate::cache::Key;
 use crate::dependencies::Dependencies;
+use crate::output::capability;
 use crate::toolkit::identity;
-use crate::{Cache, Error, Result, Toolkit, Unit, names, supplements};
-use serde::{Deserialize, Serialize};
-use std::fmt;
+use crate::{Cache, Error, Format, Output, Result, Toolkit, Unit, names, supplements};
+use serde::Serialize;
 use std::path::PathBuf;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Format {
-    Ptx,
-    Cubin,
-    LtoIr,
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Ptx => "PTX",
-            Self::Cubin => "cubin",
-            Self::LtoIr => "LTO-IR",
-        })
-    }
-}
 
 #[derive(Debug, Serialize)]
 pub enum Target {
@@ -31,11 +14,6 @@ pub enum Target {
     Exactly(String),
     /// Whatever suits a device of this capability best, such as 90. It is PTX if NVRTC is older than the device.
     Device(i32),
-}
-
-/// The number in an architecture such as `90a`.
-pub(crate) fn capability(architecture: &str) -> i32 {
-    architecture.trim_end_matches(char::is_alphabetic).parse().unwrap_or(0)
 }
 
 #[derive(Debug, Serialize)]
@@ -47,18 +25,6 @@ pub struct Compilation {
     pub flags: Vec<String>,
     pub name_expressions: Vec<String>,
     pub device_runtime: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Output {
-    pub format: Format,
-    /// Without its prefix, such as `90a`.
-    pub architecture: String,
-    pub code: Vec<u8>,
-    pub log: String,
-    /// One for each name expression.
-    pub lowered_names: Vec<String>,
-    pub cached: bool,
 }
 
 impl Compilation {
@@ -88,7 +54,7 @@ impl Compilation {
         // Line tables name a relative source by its absolute path.
         let has_line_tables = self.has_flag(&["G", "device-debug", "lineinfo", "generate-line-info"]);
         let directory = has_line_tables.then(|| std::env::current_dir().ok());
-        Key::of(&("compile", env!("CARGO_PKG_VERSION"), identity(toolkit.library()), folders, directory, self))
+        Key::of(&("compile", identity(toolkit.library()), folders, directory, self))
     }
 
     fn has_flag(&self, prefixes: &[&str]) -> bool {

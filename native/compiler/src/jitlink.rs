@@ -1,7 +1,8 @@
 //! nvJitLink's C interface, and one safe call over it.
 
-use crate::os::{self, CStrings};
-use crate::{Error, Format, LinkInput, Result, image};
+use crate::c_text::{CStrings, c_string, log_text};
+use crate::{Error, Format, Result, image, os};
+use serde::Serialize;
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr;
@@ -16,6 +17,12 @@ const INPUT_CUBIN: c_int = 1;
 const INPUT_PTX: c_int = 2;
 const INPUT_LTO_IR: c_int = 3;
 const INPUT_LIBRARY: c_int = 6;
+
+#[derive(Debug, Serialize)]
+pub struct LinkInput {
+    pub name: String,
+    pub code: Vec<u8>,
+}
 
 pub struct JitLink {
     create: unsafe extern "C" fn(*mut Handle, u32, *const *const c_char) -> Status,
@@ -38,11 +45,9 @@ impl JitLink {
     }
 
     pub fn load(path: &Path, major: u32) -> Result<Self> {
-        let library = os::load(path)?;
         let symbol = |function: &str| Self::symbol(function, major);
         // SAFETY: the types are those of nvJitLink.h.
-        unsafe {
-            os::shield_handlers_from(os::function(library, &symbol("Create"))?);
+        os::load(path, |library| unsafe {
             let getter = |name: &str| -> Result<(Size, Data)> {
                 Ok((os::function(library, &symbol(&format!("{name}Size")))?, os::function(library, &symbol(name))?))
             };
@@ -58,7 +63,7 @@ impl JitLink {
                 info_log: getter("GetInfoLog")?,
                 is_jammed: Mutex::new(false),
             })
-        }
+        })
     }
 
     /// Returns the linked image and the log.
@@ -70,7 +75,7 @@ impl JitLink {
         format: Format,
     ) -> Result<(Vec<u8>, String)> {
         os::with_large_stack(|| {
-            let library = library.map(|path| os::c_string(path.as_os_str().as_encoded_bytes())).transpose()?;
+            let library = library.map(|path| c_string(path.as_os_str().as_encoded_bytes())).transpose()?;
             let mut is_jammed = self.is_jammed.lock().unwrap_or_else(PoisonError::into_inner);
             if *is_jammed {
                 let cause = "nvJitLink refused a cubin or library earlier, and cannot link again in this process";
@@ -123,7 +128,7 @@ impl<'a> Session<'a> {
             Format::Cubin => (INPUT_CUBIN, input.code.clone()),
             Format::LtoIr => (INPUT_LTO_IR, input.code.clone()),
         };
-        let name = os::c_string(&input.name)?;
+        let name = c_string(&input.name)?;
         // SAFETY: the session is live, text is terminated, and the session keeps the bytes and the name.
         let status = unsafe { (self.linker.add_data)(self.handle, kind, bytes.as_ptr(), bytes.len(), name.as_ptr()) };
         self.inputs.push((name, bytes));
@@ -143,7 +148,7 @@ impl<'a> Session<'a> {
     }
 
     fn log(&self) -> String {
-        let logs = [self.linker.error_log, self.linker.info_log].map(|log| os::log_text(&self.read(log)));
+        let logs = [self.linker.error_log, self.linker.info_log].map(|log| log_text(&self.read(log)));
         logs.join("\n").trim().to_owned()
     }
 

@@ -1,18 +1,12 @@
 //! One link: the cache first, then nvJitLink.
 
 use crate::cache::Key;
-use crate::compile::capability;
 use crate::dependencies::Dependencies;
+use crate::output::capability;
 use crate::toolkit::identity;
-use crate::{Cache, Error, Format, Output, Result, Toolkit, image, names, supplements};
+use crate::{Cache, Error, Format, LinkInput, Output, Result, Toolkit, image, names, supplements};
 use serde::Serialize;
 use std::collections::HashMap;
-
-#[derive(Debug, Serialize)]
-pub struct LinkInput {
-    pub name: String,
-    pub code: Vec<u8>,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Link {

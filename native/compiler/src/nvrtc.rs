@@ -1,7 +1,7 @@
 //! NVRTC's C interface, and one safe call over it.
 
-use crate::os::{self, CStrings};
-use crate::{Error, Format, Result, SourceFile};
+use crate::c_text::{CStrings, c_string, log_text};
+use crate::{Error, Format, Result, SourceFile, os};
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::Path;
 use std::ptr;
@@ -41,16 +41,14 @@ impl Nvrtc {
     pub fn load(path: &Path) -> Result<Self> {
         type Query = unsafe extern "C" fn(*mut c_int) -> Status;
         type Version = unsafe extern "C" fn(*mut c_int, *mut c_int) -> Status;
-        let library = os::load(path)?;
         // SAFETY: the types are those of nvrtc.h, and the array has the length that the library asked for.
-        unsafe {
+        os::load(path, |library| unsafe {
             let getter = |product: &str| -> Result<Getter> {
                 Ok(Getter {
                     size: os::function(library, &format!("nvrtcGet{product}Size"))?,
                     data: os::function(library, &format!("nvrtcGet{product}"))?,
                 })
             };
-            os::shield_handlers_from(os::function(library, "nvrtcVersion")?);
             let (mut major, mut minor, mut count) = (0, 0, 0);
             os::function::<Version>(library, "nvrtcVersion")?(&mut major, &mut minor);
             os::function::<Query>(library, "nvrtcGetNumSupportedArchs")?(&mut count);
@@ -70,7 +68,7 @@ impl Nvrtc {
                 cubin: getter("CUBIN")?,
                 lto_ir: getter("LTOIR")?,
             })
-        }
+        })
     }
 
     pub fn compile(
@@ -83,7 +81,7 @@ impl Nvrtc {
     ) -> Result<Product> {
         os::with_large_stack(|| {
             let program = Program::new(self, main, headers)?;
-            let expressions = name_expressions.iter().map(os::c_string).collect::<Result<Vec<_>>>()?;
+            let expressions = name_expressions.iter().map(c_string).collect::<Result<Vec<_>>>()?;
             let log = program.compile(flags, &expressions)?;
             let mut code = program.read(match format {
                 Format::Ptx => &self.ptx,
@@ -118,7 +116,7 @@ struct Program<'a> {
 
 impl<'a> Program<'a> {
     fn new(nvrtc: &'a Nvrtc, main: &SourceFile, headers: &[&SourceFile]) -> Result<Self> {
-        let (text, name) = (os::c_string(&main.text)?, os::c_string(main.name_for_nvrtc())?);
+        let (text, name) = (c_string(&main.text)?, c_string(main.name_for_nvrtc())?);
         let texts = CStrings::new(headers.iter().map(|header| &header.text))?;
         let names = CStrings::new(headers.iter().map(|header| header.name_for_nvrtc()))?;
         let (count, texts, names) = (headers.len() as c_int, texts.pointers().as_ptr(), names.pointers().as_ptr());
@@ -137,7 +135,7 @@ impl<'a> Program<'a> {
         let strings = CStrings::new(flags)?;
         // SAFETY: the program is live and the array holds that many C strings.
         let status = unsafe { (self.nvrtc.compile)(self.handle, flags.len() as c_int, strings.pointers().as_ptr()) };
-        let log = os::log_text(&self.read(&self.nvrtc.log)?);
+        let log = log_text(&self.read(&self.nvrtc.log)?);
         match self.nvrtc.check(status) {
             Ok(()) => Ok(log),
             Err(_) if log.contains("error") || log.contains("fatal") => Err(Error::Rejected(log)),

@@ -1,3 +1,5 @@
+//! What a PTX file holds, by our own parser.
+
 use super::{Contents, Kernel, Parameter};
 use crate::{Error, Result};
 use cuda4j_ptx::{Function, Linkage, Space};

@@ -1,6 +1,8 @@
 //! What depends on the operating system: the dynamic loader, file ownership and thread stacks.
 
 #[cfg(unix)]
+mod early;
+#[cfg(unix)]
 mod handlers;
 #[cfg(unix)]
 mod imports;
@@ -13,18 +15,24 @@ pub use system::*;
 use crate::{Error, Result};
 use libloading::Library;
 use serde::{Deserialize, Serialize};
-use std::ffi::{CString, c_char};
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-/// Loads one of NVIDIA's libraries for good: they keep threads and exit handlers, so unloading one is not safe.
-pub fn load(path: &Path) -> Result<&'static Library> {
+/// Loads a compiler's library for good, and lets `bind` make the first calls. Such a library keeps threads and exit
+/// handlers, so unloading one is not safe.
+pub fn load<T: Send>(path: &Path, bind: impl FnOnce(&'static Library) -> Result<T> + Send) -> Result<T> {
     // SAFETY: the file is a library of the CUDA toolkit, whose initialisers have no preconditions.
-    match unsafe { Library::new(path) } {
-        Ok(library) => Ok(Box::leak(Box::new(library))),
+    with_large_stack(|| match unsafe { open_shielded(path) } {
+        Ok(library) => bind(Box::leak(Box::new(library))),
         Err(error) => Err(Error::Toolkit(format!("cannot load {}: {error}", path.display()))),
-    }
+    })
+}
+
+/// As [`system_path`], for a compiler's library.
+pub fn system_compiler_path(name: &str, symbol: &str) -> Option<PathBuf> {
+    load(Path::new(name), |_| Ok(())).ok()?;
+    loaded_path(name, symbol)
 }
 
 /// Looks up a function.
@@ -48,32 +56,6 @@ pub fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Res
             .map_err(|error| Error::Toolkit(format!("cannot start the compiler's thread: {error}")))?
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
-}
-
-/// An array of C strings, as `const char *const *`.
-pub struct CStrings {
-    pointers: Vec<*const c_char>,
-    _strings: Vec<CString>,
-}
-
-impl CStrings {
-    pub fn new(items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Self> {
-        let strings = items.into_iter().map(c_string).collect::<Result<Vec<_>>>()?;
-        Ok(Self { pointers: strings.iter().map(|string| string.as_ptr()).collect(), _strings: strings })
-    }
-
-    pub fn pointers(&self) -> &[*const c_char] {
-        &self.pointers
-    }
-}
-
-pub fn c_string(text: impl AsRef<[u8]>) -> Result<CString> {
-    CString::new(text.as_ref()).map_err(|_| Error::Rejected("error: a name or option contains a NUL character".into()))
-}
-
-/// The text of a log that C code wrote.
-pub fn log_text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).replace('\0', "").trim_end().to_owned()
 }
 
 /// File metadata that changes whenever the contents do. On Unix, programs cannot set it back.

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-pub use super::handlers::{apart_from_exit, shield_handlers_from};
+pub use super::handlers::{apart_from_exit, open_shielded};
 
 /// The file behind library `name`, if the process has loaded it. `symbol` is any of its exports.
 pub fn loaded_path(name: &str, symbol: &str) -> Option<PathBuf> {
@@ -34,15 +34,6 @@ fn file_holding(address: *const c_void) -> Option<PathBuf> {
         (libc::dladdr(address, &mut info) != 0)
             .then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
     }
-}
-
-/// Keeps the library that holds `address` mapped, even if the class loader that brought it is collected.
-pub fn keep_loaded(address: *const c_void) {
-    let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD;
-    // SAFETY: the library is loaded already, so nothing runs.
-    std::mem::forget(
-        file_holding(address).map(|path| unsafe { libloading::os::unix::Library::open(Some(path), flags) }),
-    );
 }
 
 pub fn user_id() -> u32 {

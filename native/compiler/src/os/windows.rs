@@ -1,7 +1,7 @@
 //! The dynamic loader and file ownership on Windows.
 
 use libloading::os::windows::Library;
-use std::ffi::{OsString, c_void};
+use std::ffi::OsString;
 use std::fs::Metadata;
 use std::os::windows::ffi::OsStringExt;
 use std::os::windows::fs::MetadataExt;
@@ -32,11 +32,14 @@ fn path_of(library: Library) -> Option<PathBuf> {
     (length > 0).then(|| OsString::from_wide(&name[..length as usize]).into())
 }
 
-/// Does nothing, since the JVM's handlers are not those of the C library here.
+/// There is nothing to shield, since the JVM's handlers are not those of the C library here.
 ///
 /// # Safety
 /// As on Linux.
-pub unsafe fn shield_handlers_from(_function: *const c_void) {}
+pub unsafe fn open_shielded(path: &Path) -> Result<libloading::Library, libloading::Error> {
+    // SAFETY: the caller's promise.
+    unsafe { libloading::Library::new(path) }
+}
 
 /// Windows ends the other threads before it runs a library's destructors.
 pub fn apart_from_exit<T>(compile: impl FnOnce() -> T) -> T {

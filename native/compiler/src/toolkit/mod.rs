@@ -107,7 +107,7 @@ impl Toolkit {
     pub fn linker_library(&self) -> Result<PathBuf> {
         let name = layout::jit_link(self.major);
         self.companion(&name, "nvjitlink", "nvidia-nvjitlink")
-            .or_else(|missing| os::system_path(&name, &JitLink::symbol("Create", self.major)).ok_or(missing))
+            .or_else(|missing| os::system_compiler_path(&name, &JitLink::symbol("Create", self.major)).ok_or(missing))
     }
 
     /// The CUPTI of NVRTC's major version. Some toolkits keep it among their extras.
@@ -157,7 +157,7 @@ impl Toolkit {
             let prefix = layout::builtins_prefix(self.major);
             let folder = self.folders.iter().map(|folder| entries_named(folder, &prefix)).find(|all| !all.is_empty());
             for builtins in folder.unwrap_or_default() {
-                os::load(&builtins)?;
+                os::load(&builtins, |_| Ok(()))?;
             }
             Nvrtc::load(&self.library)
         })

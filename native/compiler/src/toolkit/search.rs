@@ -43,7 +43,7 @@ impl Search {
             .or_else(|| self.under("CUDA_PATH", variable("CUDA_PATH")))
             .or_else(|| self.under("the conda environment", variable("CONDA_PREFIX")))
             .or_else(|| self.under("Python's packages", python_package_folders()))
-            .or_else(|| self.by_loader("the system's loader", os::system_path))
+            .or_else(|| self.by_loader("the system's loader", os::system_compiler_path))
             .or_else(|| self.under("the usual toolkit folders", usual_folders()))
     }
 

@@ -206,6 +206,7 @@ public final class CompileOptions {
    *
    * @param flags such as {@code -optimize-unused-variables}
    * @return the changed copy
+   * @throws IllegalArgumentException for {@code -arch}, which {@link #withArchitecture} must set
    */
   public CompileOptions withLinkerFlags(String... flags) {
     return with(copy -> addFlags(copy.linkerFlags, flags));

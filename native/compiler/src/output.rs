@@ -1,0 +1,38 @@
+//! What compiling and linking produce.
+
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Format {
+    Ptx,
+    Cubin,
+    LtoIr,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Ptx => "PTX",
+            Self::Cubin => "cubin",
+            Self::LtoIr => "LTO-IR",
+        })
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Output {
+    pub format: Format,
+    /// Without its prefix, such as `90a`.
+    pub architecture: String,
+    pub code: Vec<u8>,
+    pub log: String,
+    /// One for each name expression.
+    pub lowered_names: Vec<String>,
+    pub cached: bool,
+}
+
+/// The number in an architecture such as `90a`.
+pub(crate) fn capability(architecture: &str) -> i32 {
+    architecture.trim_end_matches(char::is_alphabetic).parse().unwrap_or(0)
+}
