@@ -18,6 +18,9 @@ use crate::settings;
 const SPIN: Duration = Duration::from_micros(250);
 /// More threads than this add no speed on the fastest bus.
 const MOST_THREADS: usize = 15;
+/// Steps this long belong to a copy of many milliseconds, which must not keep the collector's threads off the cores.
+/// Between shorter ones, offering the core would make a helper late.
+const YIELDING_STEP_BYTES: usize = 4 << 20;
 
 /// The most threads that can share a copy, with its caller.
 pub(super) fn size() -> usize {
@@ -169,7 +172,7 @@ impl Crew {
     }
 
     fn help(&'static self, index: usize) {
-        let (mut seen, mut last_wanted) = (0, Instant::now());
+        let (mut seen, mut last_wanted, mut yields) = (0, Instant::now(), false);
         loop {
             let generation = self.generation.load(Acquire);
             if generation != seen {
@@ -179,10 +182,10 @@ impl Crew {
                     // Helpers wake each other as a tree, which spares the caller a system call for each.
                     (2 * index + 1..=2 * index + 2).for_each(|child| self.wake(child, &job));
                     job.work(index + 1);
-                    last_wanted = Instant::now();
+                    (last_wanted, yields) = (Instant::now(), job.bytes >= YIELDING_STEP_BYTES);
                 }
             } else if last_wanted.elapsed() < SPIN {
-                std::hint::spin_loop();
+                if yields { thread::yield_now() } else { std::hint::spin_loop() }
             } else {
                 thread::park();
             }
