@@ -155,8 +155,10 @@ public final class Tables {
     for (int release : figures.numbersAfter("CopyCosts.")) {
       table.row(
           "Java " + release,
-          Stream.of("DelayDuringCopies", "DelayWithNoCopy", "ExcessDuringCopies", "ExcessWithNoCopy")
-              .mapToDouble(name -> figures.get("CopyCosts.longest" + name + "/" + release) / MILLISECOND)
+          Stream.of(
+                  "DelayDuringCopies", "DelayWithNoCopy", "ExcessDuringCopies", "ExcessWithNoCopy")
+              .mapToDouble(
+                  name -> figures.get("CopyCosts.longest" + name + "/" + release) / MILLISECOND)
               .toArray());
     }
     return table;
