@@ -32,12 +32,13 @@ pub(super) struct Turn {
 impl CaptureGate {
     pub(super) fn begin_capture(&'static self) -> Turn {
         let mut inside = self.inside.lock();
-        self.changed.wait_while_for(&mut inside, |inside| inside.waits > 0, PATIENCE);
+        // It counts at once, or releases whose waits overlap could keep it out for as long as they went on.
         inside.captures += 1;
+        self.changed.wait_while_for(&mut inside, |inside| inside.waits > 0, PATIENCE);
         Turn { gate: self, is_capture: true }
     }
 
-    /// Runs `wait`, unless something is being captured.
+    /// Runs `wait`, unless a capture has begun or is about to.
     pub fn between_captures(&'static self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
         let mut inside = self.inside.lock();
         if inside.captures > 0 {
@@ -56,5 +57,32 @@ impl Drop for Turn {
         let inside = &mut *self.gate.inside.lock();
         *if self.is_capture { &mut inside.captures } else { &mut inside.waits } -= 1;
         self.gate.changed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Instant;
+
+    use super::*;
+
+    #[test]
+    fn a_capture_is_held_up_only_by_the_waits_that_began_before_it() {
+        let gate: &CaptureGate = Box::leak(Box::default());
+        let mut capture = None;
+        let first_wait = gate.between_captures(|| {
+            let began = Instant::now();
+            let queued = capture.insert(thread::spawn(|| drop(gate.begin_capture())));
+            while gate.between_captures(|| Ok(())).is_ok() {
+                assert!(began.elapsed() < PATIENCE / 2, "later waits pass the capture");
+                thread::yield_now();
+            }
+            assert!(!queued.is_finished());
+            Ok(())
+        });
+        first_wait.unwrap();
+        capture.unwrap().join().unwrap();
+        gate.between_captures(|| Ok(())).unwrap();
     }
 }
