@@ -13,9 +13,11 @@ import com.ibm.cuda.CudaKernel;
 import com.ibm.cuda.CudaLibrary;
 import com.ibm.cuda.CudaModule;
 import com.ibm.cuda.compiler.CompiledCode;
+import com.ibm.cuda.internal.CaptureTurns;
 import com.ibm.cuda.junit.DeviceTest;
 import cuda4j.tests.support.ChildJvm;
 import cuda4j.tests.support.Threads;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -51,6 +53,23 @@ class StackTest {
                       library.getKernel("k").on(device).launch(new CudaGrid(1, 1));
                     }
                   });
+            });
+  }
+
+  @Test
+  void anOverflowWhileTakingATurnLocksNoOtherThreadOut() throws Exception {
+    new ChildJvm()
+        .run(
+            () -> {
+              // Where the overflow strikes depends on what has been compiled so far.
+              for (int round = 0; round < 4; round++) {
+                var toWait = new CaptureTurns(Duration.ofMillis(1));
+                var toCapture = new CaptureTurns(Duration.ofMillis(1));
+                atTheEnd(() -> toWait.toWait().close());
+                atTheEnd(() -> toCapture.toCapture().close());
+                toWait.toCapture().close();
+                toCapture.toWait().close();
+              }
             });
   }
 

@@ -8,8 +8,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * The native library refuses to wait for a whole device during a capture on it. Here the two queue
@@ -23,6 +22,8 @@ public final class CaptureTurns {
   /** A round in which nothing ends for this long probably depends on a thread that is queued. */
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+  private static final Turn NO_TURN = () -> {};
+
   private static final Map<Integer, CaptureTurns> OF_DEVICES = new ConcurrentHashMap<>();
 
   /** Lasts until it is closed, once, on the thread that took it. */
@@ -32,19 +33,22 @@ public final class CaptureTurns {
   }
 
   /** The captures, or the waits. */
-  private final class Side {
+  private static final class Side {
     final Set<Thread> running = new HashSet<>();
     final Set<Thread> queued = new HashSet<>();
-    final Condition admitted = lock.newCondition();
 
     void admitQueued() {
-      running.addAll(queued);
+      for (Thread thread : queued) {
+        running.add(thread);
+        LockSupport.unpark(thread);
+      }
       queued.clear();
-      admitted.signalAll();
     }
   }
 
-  private final ReentrantLock lock = new ReentrantLock();
+  /** A monitor, since a stack overflow can leave a {@code ReentrantLock} locked for good. */
+  private final Object lock = new Object();
+
   private final Side captures = new Side();
   private final Side waits = new Side();
   private final long patienceNanos;
@@ -78,7 +82,7 @@ public final class CaptureTurns {
    * @throws CudaException in a callback
    */
   public static Turn toRestrict(CudaDevice device, MemoryAccess access) throws CudaException {
-    return access == MemoryAccess.READ_WRITE ? () -> {} : of(device.getDeviceId()).toWait();
+    return access == MemoryAccess.READ_WRITE ? NO_TURN : of(device.getDeviceId()).toWait();
   }
 
   /**
@@ -103,43 +107,46 @@ public final class CaptureTurns {
 
   private Turn take(Side own, Side other) {
     Thread thread = Thread.currentThread();
-    lock.lock();
-    try {
+    // Made first, so that nothing can fail between taking a free turn and returning it.
+    Turn turn = () -> end(own, other, thread);
+    synchronized (lock) {
       if (own.running.contains(thread) || other.running.contains(thread)) {
         // It would be waiting for itself.
-        return () -> {};
+        return NO_TURN;
       }
       if (other.running.isEmpty() && other.queued.isEmpty()) {
         own.running.add(thread);
-      } else {
-        own.queued.add(thread);
-        awaitAdmission(own, thread);
+        return turn;
       }
-      return () -> end(own, other, thread);
-    } finally {
-      lock.unlock();
+      own.queued.add(thread);
     }
+    awaitAdmission(own, thread);
+    return turn;
   }
 
   /** An interrupt is kept for later, as a driver's wait does. */
   private void awaitAdmission(Side own, Thread thread) {
     boolean interrupted = false;
     long since = System.nanoTime();
-    while (own.queued.contains(thread)) {
-      since += Math.max(lastEnd - since, 0);
-      long left = since + patienceNanos - System.nanoTime();
-      if (left > 0) {
-        try {
-          var unused = own.admitted.awaitNanos(left);
-        } catch (InterruptedException e) {
-          interrupted = true;
+    while (true) {
+      long left;
+      synchronized (lock) {
+        if (!own.queued.contains(thread)) {
+          break;
         }
-      } else if (own == (waits.running.isEmpty() ? waits : captures)) {
-        // Only those whom the other kind holds up go on. The rest have the round after theirs.
-        own.admitQueued();
-      } else {
-        since = System.nanoTime();
+        since += Math.max(lastEnd - since, 0);
+        left = since + patienceNanos - System.nanoTime();
+        if (left <= 0) {
+          // Only those whom the other kind holds up go on. The rest have the round after theirs.
+          if (own == (waits.running.isEmpty() ? waits : captures)) {
+            own.admitQueued();
+          }
+          since = System.nanoTime();
+        }
       }
+      // Waiting on the monitor would hold a virtual thread's carrier before Java 24.
+      LockSupport.parkNanos(this, left);
+      interrupted |= Thread.interrupted();
     }
     if (interrupted) {
       thread.interrupt();
@@ -147,15 +154,12 @@ public final class CaptureTurns {
   }
 
   private void end(Side own, Side other, Thread thread) {
-    lock.lock();
-    try {
-      lastEnd = System.nanoTime();
+    synchronized (lock) {
       own.running.remove(thread);
+      lastEnd = System.nanoTime();
       if (own.running.isEmpty()) {
         other.admitQueued();
       }
-    } finally {
-      lock.unlock();
     }
   }
 }
