@@ -200,7 +200,8 @@ public final class CudaGraph implements AutoCloseable {
 
   /**
    * Gives a captured graph new arguments, by capturing the same operations again. This costs much
-   * less than a new graph. Launches that are already queued keep the old arguments.
+   * less than a new graph. Launches that are already queued keep the old arguments. It needs a
+   * driver for CUDA 12.0 or later.
    *
    * @param work code that queues the same kinds of operation, in the same order, as the original
    *     did

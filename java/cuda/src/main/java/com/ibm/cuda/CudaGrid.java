@@ -227,7 +227,7 @@ public final class CudaGrid {
 
   /**
    * Lets the device form larger clusters than {@link #withCluster} asks for, while it has room.
-   * Needs compute capability 10.0.
+   * Needs compute capability 10.0, and a driver for CUDA 12.8 or later.
    *
    * @param clusterDim a multiple of the cluster's size, which must divide the grid's
    * @return a new grid
@@ -269,7 +269,7 @@ public final class CudaGrid {
 
   /**
    * Puts the kernel in the remote memory synchronization domain, so that other kernels' fences do
-   * not wait for its slow writes to other devices.
+   * not wait for its slow writes to other devices. Needs a driver for CUDA 12.0 or later.
    *
    * @return a new grid
    */
@@ -278,7 +278,8 @@ public final class CudaGrid {
   }
 
   /**
-   * States a preference between shared memory and L1 cache, for this launch alone.
+   * States a preference between shared memory and L1 cache, for this launch alone. Needs a driver
+   * for CUDA 12.5 or later.
    *
    * @param percent how much of the most shared memory to have, from 0 to 100
    * @return a new grid
