@@ -203,8 +203,7 @@ public final class CudaBuffer implements AutoCloseable {
       throw new UnsupportedOperationException(
           "a ByteBuffer cannot view " + length + " bytes; take slices first");
     }
-    NativeHandle.Use memory = use();
-    try (memory) {
+    try (NativeHandle.Use memory = use()) {
       ByteBuffer view = NativeMemory.view(hostAddress, (int) length);
       allocation.handle().retain();
       Cuda.Cleaner.whenCollected(view, allocation.handle()::leave);
@@ -224,8 +223,7 @@ public final class CudaBuffer implements AutoCloseable {
     checkManaged("advised on");
     @SuppressWarnings("EnumOrdinal") // The native method lists them in the same order.
     int code = advice.ordinal();
-    NativeHandle.Use memory = use();
-    try (memory) {
+    try (NativeHandle.Use memory = use()) {
       if (length > 0) {
         NativeMemory.advise(deviceId, address, length, code, NativeMemory.place(place));
       }
@@ -241,8 +239,7 @@ public final class CudaBuffer implements AutoCloseable {
    */
   public void preferHostNode(int node) throws CudaException {
     checkManaged("advised on");
-    NativeHandle.Use memory = use();
-    try (memory) {
+    try (NativeHandle.Use memory = use()) {
       if (length > 0) {
         NativeMemory.preferHostNode(deviceId, address, length, node);
       }
@@ -531,17 +528,14 @@ public final class CudaBuffer implements AutoCloseable {
   public void copyFrom(CudaBuffer source, long fromOffset, long toOffset) throws CudaException {
     checkRange(fromOffset, toOffset, source.length);
     checkFits(toOffset - fromOffset, Byte.BYTES);
-    NativeHandle.Use target = use();
-    try (target) {
-      NativeHandle.Use origin = source.use();
-      try (origin) {
-        trackInDefaultStream(allocation);
-        trackInDefaultStream(source.allocation);
-        Object flight = Flight.beginCopy();
-        copyFromDevice(
-            deviceId, address, source.deviceId, source.address + fromOffset, toOffset - fromOffset);
-        Flight.endCopy(flight, deviceId, source.getKind(), getKind(), toOffset - fromOffset);
-      }
+    try (NativeHandle.Use target = use();
+        NativeHandle.Use origin = source.use()) {
+      trackInDefaultStream(allocation);
+      trackInDefaultStream(source.allocation);
+      Object flight = Flight.beginCopy();
+      copyFromDevice(
+          deviceId, address, source.deviceId, source.address + fromOffset, toOffset - fromOffset);
+      Flight.endCopy(flight, deviceId, source.getKind(), getKind(), toOffset - fromOffset);
     }
   }
 
@@ -902,8 +896,7 @@ public final class CudaBuffer implements AutoCloseable {
   private void copyElements(Direction direction, ElementType type, Buffer buffer, int from, int to)
       throws CudaException {
     checkFits(to - from, type.bytes);
-    NativeHandle.Use memory = use();
-    try (memory) {
+    try (NativeHandle.Use memory = use()) {
       trackInDefaultStream(allocation);
       Object flight = Flight.beginCopy();
       if (getKind() == Kind.PINNED) {
@@ -923,8 +916,7 @@ public final class CudaBuffer implements AutoCloseable {
 
   private void fillElements(int elementBytes, long value, long count) throws CudaException {
     checkFits(count, elementBytes);
-    NativeHandle.Use memory = use();
-    try (memory) {
+    try (NativeHandle.Use memory = use()) {
       trackInDefaultStream(allocation);
       if (elementBytes == Long.BYTES) {
         Transfers.fill(deviceId, StreamState.DEFAULT_HANDLE, address, elementBytes, value, count);

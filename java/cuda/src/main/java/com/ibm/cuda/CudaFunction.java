@@ -103,8 +103,7 @@ public final class CudaFunction {
    * @throws CudaException if the attribute is unknown
    */
   public int getAttribute(int attribute) throws CudaException {
-    NativeHandle.Use loaded = module.use();
-    try (loaded) {
+    try (NativeHandle.Use loaded = module.use()) {
       return getAttribute(deviceId, handle, attribute);
     }
   }
@@ -117,8 +116,7 @@ public final class CudaFunction {
    */
   public void setCacheConfig(CacheConfig config) throws CudaException {
     int code = config.code;
-    NativeHandle.Use loaded = module.use();
-    try (loaded) {
+    try (NativeHandle.Use loaded = module.use()) {
       setCacheConfig(deviceId, handle, code);
     }
   }
@@ -131,8 +129,7 @@ public final class CudaFunction {
    */
   public void setSharedMemConfig(SharedMemConfig config) throws CudaException {
     int code = config.code;
-    NativeHandle.Use loaded = module.use();
-    try (loaded) {
+    try (NativeHandle.Use loaded = module.use()) {
       setSharedMemConfig(deviceId, handle, code);
     }
   }
@@ -144,19 +141,16 @@ public final class CudaFunction {
    * @throws CudaException if the device cannot be used
    */
   public long getNativeHandle() throws CudaException {
-    NativeHandle.Use loaded = module.use();
-    try (loaded) {
+    try (NativeHandle.Use loaded = module.use()) {
       return nativeHandle(handle);
     }
   }
 
   void launch(CudaGrid grid, Arguments arguments) throws CudaException {
     StreamState stream = grid.stream == null ? defaultStream : grid.stream.state;
-    NativeHandle.Use loaded = module.use();
-    try (loaded) {
+    try (NativeHandle.Use loaded = module.use()) {
       // The default stream never closes, and all threads would contend for its count.
-      NativeHandle.Use open = grid.stream == null ? null : stream.handle.use();
-      try (open) {
+      try (NativeHandle.Use open = grid.stream == null ? null : stream.handle.use()) {
         argumentCheck.check(arguments);
         stream.track(module);
         bindings.usedIn(stream);
@@ -180,8 +174,7 @@ public final class CudaFunction {
         if (buffer.isClosed()) {
           throw argumentCheck.closedBuffer(arguments.indexOfWord(word), buffer);
         }
-        NativeHandle.Use memory = buffer.use();
-        try (memory) {
+        try (NativeHandle.Use memory = buffer.use()) {
           stream.track(buffer.allocation);
           launchHoldingBuffers(grid, stream, arguments, word + 1);
         }

@@ -414,8 +414,7 @@ public final class CudaGraph implements AutoCloseable {
    * graph does.
    */
   <T> T describeTo(@Nullable Holdings copier, Reader<T> reader) throws CudaException {
-    NativeHandle.Use open = executable.use();
-    try (open) {
+    try (NativeHandle.Use open = executable.use()) {
       lock();
       try (NativeHandle.Use graph = description.use()) {
         if (copier != null) {

@@ -42,19 +42,15 @@ public final class UserObject implements AutoCloseable {
    */
   public void useIn(CudaStream stream) throws CudaException {
     StreamState state = Access.get().state(stream);
-    NativeHandle.Use open = reference.use();
-    try (open) {
-      NativeHandle.Use queue = state.handle.use();
-      try (queue) {
-        lease.useIn(state);
-      }
+    try (NativeHandle.Use open = reference.use();
+        NativeHandle.Use queue = state.handle.use()) {
+      lease.useIn(state);
     }
   }
 
   /** {@return another reference to the resource, which must be closed too} */
   public UserObject share() {
-    NativeHandle.Use open = reference.use();
-    try (open) {
+    try (NativeHandle.Use open = reference.use()) {
       return new UserObject(this);
     }
   }
