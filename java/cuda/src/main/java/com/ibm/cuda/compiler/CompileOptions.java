@@ -97,10 +97,10 @@ public final class CompileOptions {
    * @throws IllegalArgumentException if the name is not a macro's, or the value has several lines
    */
   public CompileOptions withDefine(String name, Object value) {
-    if (!Arguments.isMacroName(name)) {
+    if (!TextChecks.isMacroName(name)) {
       throw new IllegalArgumentException("'" + name + "' is not the name of a macro");
     }
-    String flag = Arguments.requireLine("A definition", "-D" + name + "=" + value.toString());
+    String flag = TextChecks.requireLine("A definition", "-D" + name + "=" + value.toString());
     return with(copy -> copy.defines.put(name, flag));
   }
 
@@ -259,7 +259,7 @@ public final class CompileOptions {
         throw new IllegalArgumentException(
             "Set the architecture with its own option, not with the flag " + flag);
       }
-      list.add(Arguments.requireLine("A flag", flag));
+      list.add(TextChecks.requireLine("A flag", flag));
     }
   }
 

@@ -45,7 +45,7 @@ public final class CompiledCode {
   public static CompiledCode of(String name, byte[] image) {
     byte[] bytes = image.clone();
     Contents contents = NativeCompiler.contents(bytes);
-    Arguments.requireLine("An image's name", name);
+    TextChecks.requireLine("An image's name", name);
     return new CompiledCode(
         name, contents.format, contents.architecture, bytes, "", Map.of(), false);
   }

@@ -104,7 +104,7 @@ public final class CudaSource {
   public CudaSource withNameExpressions(String... expressions) {
     List<String> more = new ArrayList<>(nameExpressions);
     for (String expression : expressions) {
-      if (!more.contains(Arguments.requireLine("A name expression", expression))) {
+      if (!more.contains(TextChecks.requireLine("A name expression", expression))) {
         more.add(expression);
       }
     }
@@ -136,7 +136,7 @@ public final class CudaSource {
 
   private static File inMemory(String name, String text) {
     return new File(
-        Arguments.requireLine("A source's name", name),
+        TextChecks.requireLine("A source's name", name),
         text.getBytes(UTF_8),
         new Location.InMemory());
   }

@@ -105,7 +105,7 @@ final class Program extends ModuleSource {
 
   @Override
   public Instantiation instantiate(String expression) throws Failure, CudaException {
-    if (sources.isEmpty() || !Arguments.isLine(expression)) {
+    if (sources.isEmpty() || !TextChecks.isLine(expression)) {
       throw new Failure(
           sources.isEmpty() ? "there is no source to instantiate it from" : "a name has one line",
           null);

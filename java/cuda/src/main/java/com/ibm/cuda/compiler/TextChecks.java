@@ -1,8 +1,8 @@
 package com.ibm.cuda.compiler;
 
 /** Checks on text that is passed to the compiler. */
-final class Arguments {
-  private Arguments() {}
+final class TextChecks {
+  private TextChecks() {}
 
   /** NVRTC would silently drop whatever follows a line break or a NUL. */
   static boolean isLine(String text) {
