@@ -70,7 +70,7 @@ final class ArgumentCheck {
 
   private CudaException unfit(int index, String parameter, String argument) {
     String cause = "parameter " + index + " " + parameter + ", and its argument is " + argument;
-    return new CudaException(CudaError.InvalidValue, 0, false, refusal(cause));
+    return new CudaException(CudaError.InvalidValue, refusal(cause));
   }
 
   IllegalStateException closedBuffer(int index, CudaBuffer buffer) {

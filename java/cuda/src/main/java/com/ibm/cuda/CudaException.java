@@ -36,6 +36,11 @@ public final class CudaException extends Exception {
     this(code, 0, false, null);
   }
 
+  /** For what the library itself refuses. */
+  CudaException(int code, String explanation) {
+    this(code, 0, false, explanation);
+  }
+
   /** The native library calls this too. */
   CudaException(int code, int driverCode, boolean fatal, @Nullable String explanation) {
     this.code = code;

@@ -141,7 +141,7 @@ final class KernelBinding implements InvocationHandler {
 
   private static CudaException mismatch(KernelSignature signature, Class<?> type, String cause) {
     String message = "cannot bind " + signature + " to " + type.getSimpleName() + ": " + cause;
-    return new CudaException(CudaError.InvalidValue, 0, false, message);
+    return new CudaException(CudaError.InvalidValue, message);
   }
 
   @Override

@@ -48,8 +48,6 @@ public final class KernelSignature {
     if (layout == null) {
       throw new CudaException(
           CudaError.NotSupported,
-          0,
-          false,
           "cannot read the signature of " + symbol + ": that needs a driver of CUDA 12.4 or later");
     }
     return new KernelSignature(symbol, layout);

@@ -51,6 +51,6 @@ final class PackageAccess extends Access {
 
   @Override
   public CudaException refusal(int code, String explanation) {
-    return new CudaException(code, 0, false, explanation);
+    return new CudaException(code, explanation);
   }
 }

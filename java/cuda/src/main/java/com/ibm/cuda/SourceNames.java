@@ -82,8 +82,7 @@ final class SourceNames {
   static CudaException missingKernel(
       String name, @Nullable String reason, @Nullable Throwable cause) {
     var failure =
-        new CudaException(
-            NOT_FOUND, 0, false, "cannot find the kernel \"" + name + "\": " + reason);
+        new CudaException(NOT_FOUND, "cannot find the kernel \"" + name + "\": " + reason);
     failure.initCause(cause);
     return failure;
   }

@@ -15,11 +15,7 @@ final class LeakReports {
     if (!Long.toString(count).matches("10*")) {
       return;
     }
-    StringBuilder message = new StringBuilder("leak: ").append(entry.kind());
-    if (entry.bytes > 0) {
-      message.append(" of ").append(entry.bytes).append(" bytes");
-    }
-    message.append(" on device ").append(entry.deviceId);
+    StringBuilder message = new StringBuilder("leak: ").append(entry);
     message.append(" was collected without being closed, and stays allocated");
     message.append(count > 1 ? " (" + count + " like it so far)" : "");
     message.append(". Thread \"").append(entry.threadName).append("\" made it");

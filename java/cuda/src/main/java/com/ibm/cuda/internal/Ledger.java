@@ -91,6 +91,12 @@ public final class Ledger {
           ? List.of()
           : Arrays.stream(origin.getStackTrace()).dropWhile(Ledger::isOurs).toList();
     }
+
+    /** {@return such as "buffer of 4096 bytes on device 0"} */
+    @Override
+    public String toString() {
+      return kind() + (bytes > 0 ? " of " + bytes + " bytes" : "") + " on device " + deviceId;
+    }
   }
 
   static final ReferenceQueue<NativeHandle> COLLECTED = new ReferenceQueue<>();

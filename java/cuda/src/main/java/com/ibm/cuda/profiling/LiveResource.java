@@ -92,10 +92,6 @@ public final class LiveResource {
   @Override
   public String toString() {
     List<StackTraceElement> site = getSite();
-    return getKind()
-        + (getBytes() > 0 ? " of " + getBytes() + " bytes" : "")
-        + " on device "
-        + getDeviceId()
-        + (site.isEmpty() ? "" : ", made at " + site.get(0));
+    return entry + (site.isEmpty() ? "" : ", made at " + site.get(0));
   }
 }
