@@ -1,6 +1,7 @@
 package cuda4j.tests.reliability;
 
 import com.ibm.cuda.CudaDevice;
+import com.ibm.cuda.control.DeviceControl;
 import cuda4j.tests.support.Threads;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -106,6 +107,10 @@ public final class Soak {
 
   private static Map<Gauge, Double> read(CudaDevice device) throws Exception {
     device.synchronize();
+    if (!device.isCpu()) {
+      // The driver keeps as much as the round's last launches happened to need at once.
+      new DeviceControl(device).trimGraphMemory();
+    }
     System.gc();
     Runtime runtime = Runtime.getRuntime();
     Map<Gauge, Double> reading = new EnumMap<>(Gauge.class);
