@@ -21,10 +21,17 @@ const MOST_THREADS: usize = 15;
 /// Steps this long belong to a copy of many milliseconds, which must not keep the collector's threads off the cores.
 /// Between shorter ones, offering the core would make a helper late.
 const YIELDING_STEP_BYTES: usize = 4 << 20;
+/// Longer than the bus takes to empty a ring of such steps, so helpers stay awake from one large upload to the next.
+const YIELDING_SPIN: Duration = Duration::from_millis(1);
 
 /// The most threads that can share a copy, with its caller.
 pub(super) fn size() -> usize {
     CREW.helpers.len() + 1
+}
+
+/// The threads that a new copy can expect, beside the copies that are under way.
+pub(super) fn share() -> usize {
+    size().div_ceil(CREW.callers.load(Relaxed) + 1)
 }
 
 /// Notes a copy, and says whether it follows another so closely that helpers would stay awake between them.
@@ -184,8 +191,10 @@ impl Crew {
                     job.work(index + 1);
                     (last_wanted, yields) = (Instant::now(), job.bytes >= YIELDING_STEP_BYTES);
                 }
+            } else if yields && last_wanted.elapsed() < YIELDING_SPIN {
+                thread::yield_now();
             } else if last_wanted.elapsed() < SPIN {
-                if yields { thread::yield_now() } else { std::hint::spin_loop() }
+                std::hint::spin_loop();
             } else {
                 thread::park();
             }

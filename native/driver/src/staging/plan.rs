@@ -79,9 +79,13 @@ fn mover(bytes: usize, direction: Direction, ring: RingSize, step: usize) -> Mov
             division: Division::InShares,
         };
     }
-    // The bus reads memory faster than it reads lines out of the cores' caches. Until a download is too large to stay
-    // in the cache, its reader would rather find it there.
-    let store = if direction == Direction::Upload || bytes >= 32 * MIB { Store::Streaming } else { Store::Cached };
+    let store = match direction {
+        // The bus reads memory faster than it reads lines out of the cores' caches.
+        Direction::Upload => Store::Streaming,
+        // Its reader would rather find a download in the cache, if it fits the shared one or the copying cores' own.
+        Direction::Download if bytes < (32 * MIB).min(crew::share() * 4 * MIB) => Store::Cached,
+        Direction::Download => Store::Streaming,
+    };
     // A step ends with its slowest thread's last piece, so many threads want small pieces, while a few are quicker
     // with long ones. An upload's pieces are longer because it reads the array, which is cold.
     let pieces_each = if direction == Direction::Upload { 16 } else { 32 };
