@@ -24,11 +24,13 @@ const MACHINE: u16 = if cfg!(target_arch = "aarch64") { EM_AARCH64 } else { EM_X
 ///
 /// # Safety
 /// As for [`Library::new`].
-pub unsafe fn load(library: &Path, before_constructors: extern "C" fn()) -> Option<Library> {
-    let (_hook_file, hook) = in_memory(&image(&[], Some(before_constructors)))?;
-    let (_pair_file, pair) = in_memory(&image(&[library.as_os_str(), hook.as_os_str()], None))?;
+pub unsafe fn load(library: &Path, before_constructors: extern "C" fn()) -> Option<impl Sized + use<>> {
+    let (hook_file, hook) = in_memory(&image(&[], Some(before_constructors)))?;
+    let (pair_file, pair) = in_memory(&image(&[library.as_os_str(), hook.as_os_str()], None))?;
     // SAFETY: the caller's promise.
-    unsafe { Library::new(pair) }.ok()
+    let loaded = unsafe { Library::new(pair) }.ok()?;
+    // The loader knows libraries by their paths, so another thread must not get these before ours are unloaded.
+    Some((loaded, hook_file, pair_file))
 }
 
 /// The library that [`load`] is loading. It is one of ours, which import nothing, if that was there already.

@@ -11,7 +11,7 @@
 use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, Once};
 use std::time::Duration;
 
 use libc::sighandler_t;
@@ -41,10 +41,13 @@ unsafe extern "C" {
 /// # Safety
 /// As for [`Library::new`], and the library must stay loaded.
 pub unsafe fn open_shielded(path: &Path) -> Result<libloading::Library, libloading::Error> {
-    stay_loaded();
+    static PREPARED: Once = Once::new();
     // SAFETY: the caller's promise; and the handler stays loaded.
     unsafe {
-        on_exit(before_destructors, std::ptr::null_mut());
+        PREPARED.call_once(|| {
+            stay_loaded();
+            on_exit(before_destructors, std::ptr::null_mut());
+        });
         let _held = early::load(path, before_constructors);
         let handle = Library::new(path)?.into_raw();
         if let Some(library) = LinkMap::of(handle) {

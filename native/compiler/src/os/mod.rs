@@ -31,8 +31,10 @@ pub fn load<T: Send>(path: &Path, bind: impl FnOnce(&'static Library) -> Result<
 
 /// As [`system_path`], for a compiler's library.
 pub fn system_compiler_path(name: &str, symbol: &str) -> Option<PathBuf> {
-    load(Path::new(name), |_| Ok(())).ok()?;
-    loaded_path(name, symbol)
+    loaded_path(name, symbol).or_else(|| {
+        load(Path::new(name), |_| Ok(())).ok()?;
+        loaded_path(name, symbol)
+    })
 }
 
 /// Looks up a function.
